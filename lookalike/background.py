@@ -8,11 +8,12 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from lookalike import outputs
+from lookalike.audiences import audiences
 from lookalike.ctr.options import ClickOptions
+from lookalike.delivery.formats import format_for
 from lookalike.errors import InputError
-from lookalike.expansion import audiences, seeds
-from lookalike.export.formats import format_for
 from lookalike.ingest import ImportOptions
+from lookalike.seeds import seeds
 from lookalike.settings import BatchOptions, ExpandOptions, TrainOptions, audience_name
 from lookalike.store.job_records import Job, Kind, Request, Schedule
 from lookalike.store.queue import Queue

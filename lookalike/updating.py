@@ -3,9 +3,10 @@
 from pydantic import BaseModel
 
 from lookalike.errors import InputError, is_full_disk
-from lookalike.expansion import models, seeds
-from lookalike.expansion.seed_models import prepare
 from lookalike.ingest import ImportReport, inbox
+from lookalike.scoring import models
+from lookalike.scoring.seed_models import prepare
+from lookalike.seeds import seeds
 from lookalike.store import Store
 
 

@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from lookalike import export
-from lookalike.expansion import audiences, live_seeds, seeds
-from lookalike.expansion.eligibility import count_eligible
-from lookalike.expansion.seeds import Seed
-from lookalike.export import ExportReport, Listed, Manifest, downloads, sources
+from lookalike import delivery
+from lookalike.audiences import audiences
+from lookalike.audiences.eligibility import count_eligible
+from lookalike.delivery import ExportReport, Listed, Manifest, downloads, sources
 from lookalike.ingest import (
     ImportOptions,
     ImportReport,
@@ -33,15 +32,17 @@ from lookalike.insights.audience import Audience
 from lookalike.insights.overlap import Overlap, overlap
 from lookalike.insights.overview import Overview, overview
 from lookalike.rules import RuleOptions
+from lookalike.seeds import live_seeds, seeds
+from lookalike.seeds.seeds import Seed
 from lookalike.settings import BatchOptions, ExpandOptions, ExportOptions, TrainOptions
 from lookalike.store import Store
 
 if TYPE_CHECKING:
     from lookalike.background import Jobs
     from lookalike.ctr.stored import ClickReport
-    from lookalike.erasure import ForgetReport
-    from lookalike.expansion.training import TrainReport
     from lookalike.insights.quality import Quality
+    from lookalike.privacy.erasure import ForgetReport
+    from lookalike.scoring.training import TrainReport
     from lookalike.updating import UpdateReport
 
 File = str | Path
@@ -102,13 +103,13 @@ class Workspace:
 
     def train(self, **options: Any) -> TrainReport:
         """Learn user vectors and publish a model version. The options are those of `TrainOptions`."""
-        from lookalike.expansion.training import train
+        from lookalike.scoring.training import train
 
         return train(self.store, TrainOptions.of(**options))
 
     def training(self) -> TrainReport | None:
         """The report of the last training."""
-        from lookalike.expansion.training import last_training
+        from lookalike.scoring.training import last_training
 
         return last_training(self.store)
 
@@ -144,7 +145,7 @@ class Workspace:
 
     def prepare_seed(self, name: str) -> None:
         """Build the seed's model, unless it is current."""
-        from lookalike.expansion.seed_models import prepare
+        from lookalike.scoring.seed_models import prepare
 
         prepare(self.store, name)
 
@@ -166,19 +167,19 @@ class Workspace:
 
     def expand(self, seed: str, size: int | str, name: str | None = None, **options: Any) -> Audience:
         """Rank the eligible people and keep the best. `size` and the options are those of `ExpandOptions`."""
-        from lookalike.expansion.expand import expand
+        from lookalike.audiences.expand import expand
 
         return Audience.of(expand(self.store, seed, name, ExpandOptions.of(size=size, **options)))
 
     def expand_bands(self, seed: str, cuts: list[int | str], **options: Any) -> list[Audience]:
         """One audience for each band: the cuts ["1%", "5%"] give 0-1% and 1-5%."""
-        from lookalike.expansion.expand import expand_bands
+        from lookalike.audiences.expand import expand_bands
 
         return [Audience.of(band) for band in expand_bands(self.store, seed, cuts, options)]
 
     def refresh(self, audience: str) -> Audience:
         """Build an audience again with its own settings, from today's seed, people and model."""
-        from lookalike.expansion.expand import refresh
+        from lookalike.audiences.expand import refresh
 
         return Audience.of(refresh(self.store, audience))
 
@@ -201,31 +202,31 @@ class Workspace:
 
     def similar(self, user_id: str, count: int = 10) -> pl.DataFrame:
         """The people nearest to one person: user_id, similarity."""
-        from lookalike.expansion.similar import similar
+        from lookalike.scoring.similar import similar
 
         return similar(self.store, str(user_id), count)
 
     def export(self, audience: str, file: File, to: str | None = None, **options: Any) -> ExportReport:
         """Write an audience's members who may be reached today. The options are those of `ExportOptions`."""
-        return export.export(self.store, Listed("audience", audience), Path(file), to, ExportOptions.of(**options))
+        return delivery.export(self.store, Listed("audience", audience), Path(file), to, ExportOptions.of(**options))
 
     def export_seed(self, seed: str, file: File, to: str | None = None, **options: Any) -> ExportReport:
-        return export.export(self.store, Listed("seed", seed), Path(file), to, ExportOptions.of(**options))
+        return delivery.export(self.store, Listed("seed", seed), Path(file), to, ExportOptions.of(**options))
 
     def export_opt_outs(self, file: File, to: str | None = None, **options: Any) -> ExportReport:
         """Write the suppressed people, for a platform to exclude."""
-        return export.export(self.store, Listed("opt-outs", "opt-outs"), Path(file), to, ExportOptions.of(**options))
+        return delivery.export(self.store, Listed("opt-outs", "opt-outs"), Path(file), to, ExportOptions.of(**options))
 
     def export_batch(self, folder: File, **options: Any) -> Manifest:
         """Write many audiences in many formats. The options are those of `BatchOptions`."""
-        return export.export_batch(self.store, Path(folder), BatchOptions.of(**options))
+        return delivery.export_batch(self.store, Path(folder), BatchOptions.of(**options))
 
     def download(self, name: str, to: str, kind: sources.Kind = "audience", **options: Any) -> downloads.Download:
         """An export as one file in memory."""
         return downloads.download(self.store, Listed(kind, name), to, ExportOptions.of(**options))
 
     def exports(self) -> list[ExportReport]:
-        return export.history(self.store)
+        return delivery.history(self.store)
 
     def measure(self, audience: str, conversions: File, **options: Any) -> effect.Effect:
         """Compare an exported audience with its holdout. The options are those of `MeasureOptions`."""
@@ -237,7 +238,7 @@ class Workspace:
 
     def forget(self, file: File, removals: File | None = None, **options: Any) -> ForgetReport:
         """Erase the listed people. Removal files for platforms go into the folder `removals`, or beside the list."""
-        from lookalike.erasure import forget
+        from lookalike.privacy.erasure import forget
 
         return forget(self.store, Path(file), path_of(removals), MatchOptions.of(**options))
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from lookalike.ingest.choices import ChoiceReport
 from lookalike.insights.overview import Overview
+from lookalike.privacy.choices import ChoiceReport
 
 from .. import session, ui, watching
 from . import downloads

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from lookalike.export.downloads import Download
-from lookalike.export.sources import Kind
+from lookalike.delivery.downloads import Download
+from lookalike.delivery.sources import Kind
 
 from .. import session, ui
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from lookalike.expansion.holdout import power_sentence
+from lookalike.audiences.holdout import power_sentence
 from lookalike.insights.overview import Overview
 from lookalike.insights.quality import Quality
 from lookalike.insights.report import NO_DIFFERENT

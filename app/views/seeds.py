@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import streamlit as st
 
-from lookalike.expansion.seeds import Seed
 from lookalike.insights.overview import Overview
+from lookalike.seeds.seeds import Seed
 from lookalike.store import uploads
 
 from .. import session, ui

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from lookalike.api.service import workspace_of
-from lookalike.export.downloads import disposition
+from lookalike.delivery.downloads import disposition
 from lookalike.ingest.inbox import Text
 from lookalike.insights.report import Report
 from lookalike.settings import ExpandOptions

@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from lookalike.api.service import service_of, workspace_of
 from lookalike.ctr.options import ModelName
 from lookalike.ctr.scoring import MOST_CANDIDATES
-from lookalike.expansion.online import Scores
-from lookalike.expansion.similar import MOST_PEOPLE
 from lookalike.ingest.inbox import Amount, Text
+from lookalike.scoring.online import Scores
+from lookalike.scoring.similar import MOST_PEOPLE
 
 router = APIRouter()
 

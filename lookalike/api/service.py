@@ -7,7 +7,7 @@ from fastapi import Request
 
 from lookalike.api.token import token_of
 from lookalike.errors import without_data
-from lookalike.expansion.online import Snapshot
+from lookalike.scoring.online import Snapshot
 from lookalike.workspace import Workspace
 
 RENEW_SECONDS = 0.5

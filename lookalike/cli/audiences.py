@@ -14,7 +14,7 @@ from lookalike.cli.terminal import Terminal
 from lookalike.settings import Contact, Scorer
 
 if TYPE_CHECKING:
-    from lookalike.expansion.audiences import Audience
+    from lookalike.audiences.audiences import Audience
 
 commands = typer.Typer()
 stored = typer.Typer(name="audience", help="List, show, refresh, rename and delete audiences.")

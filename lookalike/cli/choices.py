@@ -13,7 +13,7 @@ from lookalike.cli.invocation import opened
 from lookalike.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from lookalike.ingest.choices import ChoiceReport
+    from lookalike.privacy.choices import ChoiceReport
 
 commands = typer.Typer()
 

@@ -15,7 +15,7 @@ from lookalike.cli.terminal import Terminal
 from lookalike.errors import InputError
 
 if TYPE_CHECKING:
-    from lookalike.export import ExportReport
+    from lookalike.delivery import ExportReport
 
 commands = typer.Typer()
 

@@ -14,7 +14,7 @@ from lookalike.cli.terminal import Terminal
 from lookalike.settings import Device, Merge, Negatives
 
 if TYPE_CHECKING:
-    from lookalike.expansion.training import TrainReport
+    from lookalike.scoring.training import TrainReport
 
 commands = typer.Typer()
 

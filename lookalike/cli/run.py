@@ -87,7 +87,7 @@ def run(
 
 
 def check_paths(inputs: list[Path], out: Path, to: str | None) -> None:
-    from lookalike.export import check_target
+    from lookalike.delivery import check_target
 
     check_files(*inputs)
     check_target(out, to)

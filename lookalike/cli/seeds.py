@@ -13,8 +13,8 @@ from lookalike.cli.invocation import opened
 from lookalike.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from lookalike.expansion.seeds import Seed
     from lookalike.ingest import MatchReport
+    from lookalike.seeds.seeds import Seed
 
 commands = typer.Typer(name="seed", help="Add and manage the lists to find look-alikes of.")
 

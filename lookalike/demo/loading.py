@@ -15,10 +15,10 @@ from lookalike.store.catalog import Row, State, state_of
 from lookalike.workspace import Workspace
 
 if TYPE_CHECKING:
-    from lookalike.expansion.seeds import Seed
-    from lookalike.expansion.training import TrainReport
     from lookalike.ingest import ImportReport
     from lookalike.insights.audience import Audience
+    from lookalike.scoring.training import TrainReport
+    from lookalike.seeds.seeds import Seed
 
 SEED, AUDIENCE, SIZE = "demo-best-customers", "demo-lookalikes", "5%"
 FILES_FOLDER = "generated-shop"

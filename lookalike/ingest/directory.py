@@ -4,10 +4,11 @@ from functools import cached_property
 
 import polars as pl
 
-from lookalike.ingest.blocklist import Blocklist
-from lookalike.ingest.cells.text import SCIENTIFIC, read_ids, unless, without_zeros
-from lookalike.ingest.contacts import HASH, hashed, normal_emails, normal_phones
-from lookalike.ingest.keys import contact_keys
+from lookalike.ingest.cells.text import SCIENTIFIC, read_ids, unless
+from lookalike.people.blocklist import Blocklist
+from lookalike.people.contacts import HASH, hashed, normal_emails, normal_phones
+from lookalike.people.ids import without_zeros
+from lookalike.people.keys import contact_keys
 from lookalike.store import Dataset
 
 KINDS = ("user_id", "email", "phone")

@@ -5,8 +5,8 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from lookalike.ingest import sql
 from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport
+from lookalike.store import sql
 
 FACTS = '"item", "timestamp", "value", "quantity", "event_type", "order_id"'
 ORDER = '"person", "timestamp", "item", "value", "quantity", "event_type", "order_id", "event_id"'

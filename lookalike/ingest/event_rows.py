@@ -5,7 +5,6 @@ from pathlib import Path
 import polars as pl
 
 from lookalike import progress
-from lookalike.ingest.blocklist import FORGOTTEN
 from lookalike.ingest.cells.answers import is_marked, words
 from lookalike.ingest.cells.numbers import read_numbers
 from lookalike.ingest.cells.text import NOTHING, SCIENTIFIC, as_text, read_ids, unless
@@ -14,6 +13,7 @@ from lookalike.ingest.items import NO_ITEM, item_ids
 from lookalike.ingest.options import Decimal
 from lookalike.ingest.roster import IDENTITY, Roster
 from lookalike.ingest.source import NO_CUSTOMER, OVERFLOW, RUINED_ID, Faults, Source, decimal_of
+from lookalike.people.blocklist import FORGOTTEN
 
 AMOUNTS = ("value", "quantity", "unit_price")
 ORDER_FIELDS = (*IDENTITY, "country", "timestamp", "time_of_day", "status", "cancelled")

@@ -7,16 +7,16 @@ import polars as pl
 
 from lookalike.errors import InputError
 from lookalike.ingest.attributes import alike, attribute_names, read_as, read_attributes
-from lookalike.ingest.blocklist import FORGOTTEN
 from lookalike.ingest.cells.answers import truth, words
 from lookalike.ingest.cells.text import NOTHING, SCIENTIFIC, quoted, read_ids, unless
 from lookalike.ingest.items import Shelf
-from lookalike.ingest.keys import contact_keys, owners, secret_of
-from lookalike.ingest.numbered import numbers_of, with_zeros_restored
 from lookalike.ingest.options import ImportOptions
 from lookalike.ingest.reports import ALREADY_IMPORTED
 from lookalike.ingest.roster import IDENTITY, Roster
 from lookalike.ingest.source import OVERFLOW, RUINED_ID, Faults, Source
+from lookalike.people.blocklist import FORGOTTEN
+from lookalike.people.ids import numbers_of, with_zeros_restored
+from lookalike.people.keys import contact_keys, owners, secret_of
 from lookalike.store import Dataset, Store, tables
 
 

@@ -10,10 +10,9 @@ from lookalike.ingest.numbered import (
     assigned,
     differing,
     last_said,
-    numbers_of,
-    with_zeros_restored,
 )
 from lookalike.ingest.source import OVERFLOW, RUINED_ID, Faults, Source
+from lookalike.people.ids import numbers_of, with_zeros_restored
 from lookalike.store import Dataset, tables
 
 NO_ITEM = "no item"

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from lookalike.ingest.cells.text import SCIENTIFIC, as_text
-from lookalike.ingest.contacts import EMAIL, INTERNATIONAL
 from lookalike.ingest.directory import KINDS, Directory
 from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import HEADERS, KNOWN, PERSON, plain
+from lookalike.people.contacts import EMAIL, INTERNATIONAL
 
 MEASURE = re.compile(r"^(age|rank|score|row|index|year|unnamed0)$|zip|postal|count$|orders$|total|spent|points")
 WRITTEN_PHONE = r"^(p:|')?[+(][\d\s()./-]{8,}$"

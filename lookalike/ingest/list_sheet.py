@@ -6,12 +6,12 @@ from pathlib import Path
 import polars as pl
 
 from lookalike.ingest import limits
-from lookalike.ingest.contacts import EMAIL_WITHIN
 from lookalike.ingest.directory import Directory
 from lookalike.ingest.files.layout import header_names
 from lookalike.ingest.files.sheet import Sheet, open_sheet
 from lookalike.ingest.mapping import header_test
 from lookalike.ingest.options import MatchOptions
+from lookalike.people.contacts import EMAIL_WITHIN
 
 
 def open_list(file: Path, scratch: Path, options: MatchOptions, directory: Directory) -> Sheet:

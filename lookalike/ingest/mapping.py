@@ -7,10 +7,10 @@ import polars as pl
 from lookalike.errors import InputError
 from lookalike.ingest.cells.text import as_text
 from lookalike.ingest.consent import looks_like_consent
-from lookalike.ingest.contacts import EMAIL
 from lookalike.ingest.files.layout import IsHeader
 from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import ANY_VALUE, HEADERS, KNOWN, PHONE, plain
+from lookalike.people.contacts import EMAIL
 
 PHONE_DIGITS = r"^\W*(\d\W*){8,}$"
 DATE_START = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b"

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from lookalike.ingest.attributes import alike
-from lookalike.ingest.cells.text import without_zeros
 from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport
 
 
@@ -51,18 +50,3 @@ def account(report: FileReport, rows: int, is_new: pl.Series, changed: pl.Series
     report.updated = int((changed & ~is_new).sum())
     report.skip(repeat, rows - len(is_new))
     report.skip(ALREADY_IMPORTED, len(is_new) - report.added - report.updated)
-
-
-def with_zeros_restored(ids: pl.Series, known: pl.Series) -> pl.Series:
-    """Undo a spreadsheet's dropping of zeros, where every known numeric id is padded to one width and none here is."""
-    numeric = known.filter(known.str.contains(r"^\d+$"))
-    if numeric.str.len_bytes().n_unique() != 1 or ids.str.contains(r"^0\d+$").any():
-        return ids
-    padded = numeric.filter(numeric.str.starts_with("0"))
-    return ids.replace(padded.to_frame().select(without_zeros(pl.first())).to_series(), padded) if len(padded) else ids
-
-
-def numbers_of(ids: pl.Series, known: pl.Series) -> pl.Series:
-    """The row of each id among the known ones, or null."""
-    rows = known.to_frame("id").with_row_index("number")
-    return ids.to_frame("id").join(rows, on="id", how="left", maintain_order="left")["number"].cast(pl.Int32)

@@ -21,7 +21,7 @@ class ReadOptions(Options):
     @field_validator("country")
     @classmethod
     def known_country(cls, country: str | None) -> str | None:
-        from lookalike.ingest.contacts import region_of
+        from lookalike.people.contacts import region_of
 
         if country is not None and region_of(country) is None:
             raise ValueError("give a two-letter country code, such as US or DE")

@@ -2,13 +2,14 @@
 
 import polars as pl
 
-from lookalike.ingest.blocklist import Blocklist
-from lookalike.ingest.contacts import HASH, normal_phones
-from lookalike.ingest.keys import KINDS, contact_keys, owners
 from lookalike.ingest.merging import merged_records, proven_same
-from lookalike.ingest.numbered import appended, assigned, numbers_of, with_zeros_restored
-from lookalike.ingest.sql import sha256
+from lookalike.ingest.numbered import appended, assigned
+from lookalike.people.blocklist import Blocklist
+from lookalike.people.contacts import HASH, normal_phones
+from lookalike.people.ids import numbers_of, with_zeros_restored
+from lookalike.people.keys import KINDS, contact_keys, owners
 from lookalike.store import Dataset, tables
+from lookalike.store.sql import sha256
 
 IDENTITY = ["user_id", "email", "phone"]
 

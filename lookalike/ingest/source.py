@@ -12,11 +12,11 @@ from lookalike.ingest.cells.numbers import decimal_marks
 from lookalike.ingest.cells.text import NOTHING, SCIENTIFIC, SCIENTIFIC_REASON, as_text, read_ids, unless
 from lookalike.ingest.cells.times import TimeReading, read_times, time_reading
 from lookalike.ingest.consent import ConsentColumn, find_consent, read_consent
-from lookalike.ingest.contacts import EMAIL_WITHIN, INTERNATIONAL, normal_emails
 from lookalike.ingest.files.sheet import BATCH_ROWS, Sheet, open_sheet
 from lookalike.ingest.mapping import guess_mapping, header_test, named_columns
 from lookalike.ingest.options import Decimal, ImportOptions, Table
 from lookalike.ingest.reports import FileReport
+from lookalike.people.contacts import EMAIL_WITHIN, INTERNATIONAL, normal_emails
 
 Faults = dict[str, pl.Expr | pl.Series]
 

@@ -4,12 +4,12 @@ import polars as pl
 
 from lookalike.errors import InputError
 from lookalike.ingest.attributes import read_attributes
-from lookalike.ingest.blocklist import FORGOTTEN
 from lookalike.ingest.cells.text import SCIENTIFIC, SCIENTIFIC_REASON, read_ids, unless
 from lookalike.ingest.headers import LOOSE_ID, plain
 from lookalike.ingest.numbered import account, assigned, differing, last_said
 from lookalike.ingest.roster import IDENTITY, Roster
 from lookalike.ingest.source import OVERFLOW, RUINED_ID, Faults, Source
+from lookalike.people.blocklist import FORGOTTEN
 
 CONTACTS = ("email", "phone", "mobile_ad_id")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lookalike.expansion import audiences
+from lookalike.audiences import audiences
 from lookalike.store.tables import SAMPLE_FILE
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel, computed_field
 
+from lookalike.audiences import audiences, cohorts
+from lookalike.audiences.holdout import detectable_lift
 from lookalike.errors import InputError
-from lookalike.expansion import audiences, cohorts
-from lookalike.expansion.holdout import detectable_lift
 from lookalike.ingest.conversions import read_conversions
 from lookalike.ingest.options import MeasureOptions
 from lookalike.store import Store, steady

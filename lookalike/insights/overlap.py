@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import BaseModel
 
-from lookalike.expansion import audiences
+from lookalike.audiences import audiences
 from lookalike.store import Store
 
 

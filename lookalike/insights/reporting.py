@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from lookalike.expansion import filters, models, seeds
-from lookalike.expansion.audiences import Audience
-from lookalike.expansion.lessons import course_for
-from lookalike.expansion.models import Model
-from lookalike.expansion.seed_models import prepare
+from lookalike.audiences.audiences import Audience
 from lookalike.features.hidden import Hidden
 from lookalike.insights import groups, trial
 from lookalike.insights.factors import factors_of
 from lookalike.insights.quality import Quality, measure, narrowest
 from lookalike.insights.report import Report
 from lookalike.insights.traits import Traits
+from lookalike.scoring import models
+from lookalike.scoring.lessons import course_for
+from lookalike.scoring.models import Model
+from lookalike.scoring.seed_models import prepare
+from lookalike.seeds import filters, seeds
 from lookalike.store import Store, steady
 from lookalike.store.catalog import SeedModelRow, state_of
 

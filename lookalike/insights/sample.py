@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from lookalike.expansion import models, seeds
-from lookalike.expansion.audiences import Audience
+from lookalike.audiences.audiences import Audience
 from lookalike.insights.why import Why, explain
+from lookalike.scoring import models
+from lookalike.seeds import seeds
 
 EXPLAINED = 200
 DOTS = {"Base": 1200, "Audience": 400, "Seed": 300}

@@ -6,10 +6,10 @@ import numpy as np
 
 from lookalike import progress
 from lookalike.embedding.encoder import Encoded
-from lookalike.expansion.lessons import Course
-from lookalike.expansion.models import Model
-from lookalike.expansion.seed_model import SeedModel
 from lookalike.features.activity import MEASURES
+from lookalike.scoring.lessons import Course
+from lookalike.scoring.models import Model
+from lookalike.scoring.seed_model import SeedModel
 from lookalike.settings import Scorer
 
 STAGE = "Testing on hidden seed members"

@@ -3,13 +3,13 @@
 import numpy as np
 from pydantic import BaseModel
 
+from lookalike.audiences.audiences import Audience
 from lookalike.errors import InputError
-from lookalike.expansion import models
-from lookalike.expansion.audiences import Audience
-from lookalike.expansion.lessons import course_for
 from lookalike.insights.factors import share_of, standing_out, strongest
 from lookalike.insights.groups import Clusters, group_name
 from lookalike.insights.traits import Kind, Traits
+from lookalike.scoring import models
+from lookalike.scoring.lessons import course_for
 
 MOST_PEOPLE = 1000
 REASONS = 3

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from lookalike import Workspace
 from tests import planted
-from tests.export.lists import read, sha256
+from tests.delivery.lists import read, sha256
 from tests.processes import free_port, running
 
 NAME = "**vip** <i>&amp; :red[x]"

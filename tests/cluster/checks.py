@@ -21,9 +21,9 @@ from lookalike.ctr.features import Features
 from lookalike.ctr.options import ClickOptions
 from lookalike.ctr.sharding import Shard
 from lookalike.ctr.trainer import Trainer
-from lookalike.expansion import base, ranking
-from lookalike.expansion.seed_model import SeedModel
-from lookalike.expansion.seed_models import prepare
+from lookalike.scoring import base, ranking
+from lookalike.scoring.seed_model import SeedModel
+from lookalike.scoring.seed_models import prepare
 from tests import planted
 from tests.ctr import logs
 from tests.ctr.conftest import imported

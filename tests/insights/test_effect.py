@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from lookalike import InputError
-from lookalike.expansion.holdout import Holdout, detectable_lift
+from lookalike.audiences.holdout import Holdout, detectable_lift
 from lookalike.insights.effect import interval
 from tests import planted
 

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from lookalike import Workspace
-from lookalike.expansion.online import Snapshot
+from lookalike.scoring.online import Snapshot
 from lookalike.store.catalog import versions_in_use
 from tests import planted
 from tests.processes import done, running, until

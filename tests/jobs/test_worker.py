@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from lookalike import InputError
-from lookalike.expansion import models
 from lookalike.ingest.inbox import Event
+from lookalike.scoring import models
 from tests import planted
 from tests.processes import PROGRAM, done, running, until
 

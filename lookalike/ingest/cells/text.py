@@ -39,11 +39,6 @@ def read_ids(cells: pl.Series) -> pl.Series:
     return unless(_unwrapped(unguarded(cells), r"^([0-9]+)\.0+$"), f"{NOTHING}|^$")
 
 
-def without_zeros(ids: pl.Expr) -> pl.Expr:
-    """A numeric id as a spreadsheet leaves it, and null for any other id."""
-    return ids.str.extract(r"^0*([0-9]+)$")
-
-
 def quoted(cell: str) -> str:
     """A cell for an error message, unless it could be a contact detail."""
     return "a value" if "@" in cell or sum(map(str.isdigit, cell)) > 6 else repr(cell[:40])

@@ -12,8 +12,9 @@ import duckdb
 import polars as pl
 
 from lookalike.errors import InputError
-from lookalike.ingest import limits, sql
+from lookalike.ingest import limits
 from lookalike.ingest.files.layout import TITLE_ROWS, Grid, IsHeader, filled, find_table, usual
+from lookalike.store import sql
 
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp949", "cp932"]
 DELIMITERS = "\t;|,"

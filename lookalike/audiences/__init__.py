@@ -1,0 +1,1 @@
+"""Who is chosen from a ranking: eligibility, bands and holdouts."""

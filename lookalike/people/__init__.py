@@ -1,0 +1,1 @@
+"""Who is who: the registry of people, their contact details and their consent."""

@@ -1,0 +1,1 @@
+"""Opt-outs and erasure, which reach into everything below."""

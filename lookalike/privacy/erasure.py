@@ -1,0 +1,96 @@
+"""Forgets people everywhere in a workspace. Running it again finishes what an interrupted run began."""
+
+import shutil
+from pathlib import Path
+
+import polars as pl
+from sqlalchemy import delete, select
+
+from lookalike import outputs, progress
+from lookalike.ctr import stored as click_models
+from lookalike.delivery import removals
+from lookalike.errors import InputError, is_full_disk
+from lookalike.ingest import MatchOptions, inbox
+from lookalike.privacy import choices
+from lookalike.scoring import models
+from lookalike.store import Store, Version, tables, uploads
+from lookalike.store.catalog import AudienceRow, SeedModelRow, SeedRow
+from lookalike.store.queue import Queue
+
+STAGE = "Erasing"
+
+
+class ForgetReport(choices.ChoiceReport):
+    removal_files: list[Path]
+    """One or more for each platform that received any of these people."""
+
+
+def forget(store: Store, file: Path, folder: Path | None, options: MatchOptions) -> ForgetReport:
+    folder, queue = folder or file.parent, Queue(store)
+
+    def check_folder(persons: pl.Series) -> None:
+        if removals.rows_sent(store, persons):
+            outputs.folder_for(folder)
+
+    progress.report(STAGE, 0)
+    take_in_posted_events(store)
+    report = choices.erase(store, file, options, check_folder)
+    catch_up(store)  # the slow part, while others can still work
+    progress.report(STAGE, 0.8)
+    with store.alone():
+        catch_up(store)  # a first training may have ended meanwhile
+        inbox.discard_drafts(store)
+        erased = pl.Series(store.dataset().erased)
+        files = removals.write_removals(removals.rows_sent(store, erased), folder)
+        scrub_lists(store, erased)
+        for file in store.versions.glob(f"*/{click_models.WEIGHTS_FILE}"):
+            click_models.erase(Version(file.parent), erased.to_numpy())
+        with store.transaction() as session:
+            session.execute(delete(SeedModelRow))
+        store.sweep(even_in_use=("data", "model", "seed-model"))
+        unfinished = queue.unfinished()
+        uploads.discard(store, unfinished, everything=True)
+        if count := len([kept for kept in store.files.glob("*") if kept not in file.resolve().parents]):
+            report.notes.append(f"{count} uploaded file(s) wait for a job. They are screened when read, then deleted.")
+    # The error of a failed job may quote a cell.
+    if failed := [job.id for job in queue.recent(10**6) if job.status == "failed"]:
+        queue.client.delete_workflows(failed)
+    store.compact()
+    # The list goes last, since an interrupted run needs it again.
+    if file.resolve().is_relative_to(store.files):
+        shutil.rmtree(file.resolve().parent, ignore_errors=True)
+    progress.report(STAGE, 1)
+    return ForgetReport(**dict(report), removal_files=files)
+
+
+def catch_up(store: Store) -> None:
+    take_in_posted_events(store)
+    if models.is_trained(store):
+        models.current(store)
+
+
+def take_in_posted_events(store: Store) -> None:
+    """So that none wait in the inbox. Events that cannot be used are dropped, as they would be later."""
+    try:
+        inbox.take_in(store)
+    except InputError as error:
+        if is_full_disk(error):
+            raise
+
+
+def scrub_lists(store: Store, erased: pl.Series) -> None:
+    """Seeds, audiences and logged exports change in place, so that copies which are still open lose them too."""
+    sizes = {}
+    for file in store.versions.glob(f"*/{tables.SAMPLE_FILE}"):
+        file.unlink()
+    for file in (
+        file for name in (tables.EDITS_FILE, tables.MEMBERS_FILE) for file in store.versions.glob(f"*/{name}")
+    ):
+        members = pl.read_parquet(file, glob=False)
+        kept = members.filter(~pl.col("person").is_in(erased.implode()))
+        sizes[file.parent.name] = len(kept)
+        if len(kept) < len(members):
+            Version(file.parent).replace(file.name, kept.write_parquet)
+    with store.transaction() as session:
+        for row in (*session.scalars(select(SeedRow)), *session.scalars(select(AudienceRow))):
+            row.size = sizes[row.version]

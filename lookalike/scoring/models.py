@@ -1,0 +1,93 @@
+"""A model version: the encoder, the priors, and the base encoded from one version of the tables."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+from lookalike.embedding import encoder as encoder_files
+from lookalike.embedding.encoder import Encoder
+from lookalike.errors import NotReady
+from lookalike.features.space import clock_of
+from lookalike.scoring import priors as prior_files
+from lookalike.scoring.background import Background
+from lookalike.scoring.base import Base
+from lookalike.scoring.priors import Priors
+from lookalike.store import Dataset, Store, Version
+from lookalike.store.catalog import state_of
+
+OUTDATED = 0.3
+REPORT_FILE = "report.json"
+TRAINED_FILES = (encoder_files.DESCRIPTION_FILE, encoder_files.WEIGHTS_FILE, prior_files.FILE, REPORT_FILE)
+
+
+@dataclass(frozen=True)
+class Model:
+    version: Version
+    dataset: Dataset
+    is_fresh: bool = True  # were the vectors made from this dataset?
+
+    @cached_property
+    def base(self) -> Base:
+        return Base(self.version.path)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.load(self.version.path, self.dataset, self.base.ages)
+
+    @cached_property
+    def priors(self) -> Priors:
+        return Priors.load(self.version.path)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether much of what people have is newer than the training."""
+        owners = self.base.owners["items"]
+        known = json.loads((self.version / REPORT_FILE).read_bytes())["catalogue"]
+        return bool(owners[known:].sum() > OUTDATED * owners.sum())
+
+    @cached_property
+    def background(self) -> Background:
+        return Background(self.encoder, self.base.take(self.base.sample))
+
+
+def is_trained(store: Store) -> bool:
+    with store.transaction() as session:
+        return state_of(session).model_version is not None
+
+
+def current(store: Store) -> Model:
+    """The trained model, over today's tables. People who came since training are encoded first."""
+    model = published(store)
+    if not model.is_fresh:
+        with store.lock("model"):
+            model = published(store)
+            if not model.is_fresh:
+                model = Model(publish(store, model.version, model.dataset), model.dataset)
+        store.sweep()
+    return model
+
+
+def published(store: Store) -> Model:
+    """The model as it stands, which may not yet know the latest import."""
+    with store.transaction() as session:
+        state = state_of(session)
+        model, data = state.model_version, state.data_version
+        if model is None or data is None:
+            first = "Train it first." if data else "Import events or users, then train it."
+            raise NotReady(f"This workspace has no trained model yet. {first}")
+        fresh = state.encoded_version == data
+        return store.remembered(
+            "model", {model, data}, lambda: Model(store.open(model), store.dataset_named(data), fresh)
+        )
+
+
+def publish(store: Store, trained: Version, dataset: Dataset) -> Version:
+    """Encode the base with the weights in `trained`, and make the result current. Hold the model lock."""
+    end, ages = clock_of(dataset)
+    with store.draft("model") as version:
+        version.keep(trained, *TRAINED_FILES)
+        Base.write(version.path, Encoder.load(version.path, dataset, ages), dataset, end)
+        with store.publishing(version) as session:
+            state = state_of(session)
+            state.model_version, state.encoded_version = version.name, dataset.version.name
+            return store.open(version.name)

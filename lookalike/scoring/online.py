@@ -1,0 +1,111 @@
+"""Models held in memory, for answers in a fraction of a millisecond."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from lookalike.errors import NotFound, NotReady
+from lookalike.scoring import models
+from lookalike.scoring.models import Model
+from lookalike.scoring.seed_models import Prepared
+from lookalike.scoring.similar import nearest_to
+from lookalike.seeds import seeds
+from lookalike.store import Dataset, Store
+from lookalike.store.catalog import SeedModelRow, SeedRow, state_of
+
+
+class SeedScore(BaseModel):
+    seed: str
+    score: float
+    percentile: float
+    """The share of the base that scores lower, from 0 to 100."""
+    model_version: str
+
+
+class Scores(BaseModel):
+    user_id: str
+    reachable: bool
+    """False for someone who has not consented to marketing."""
+    scores: list[SeedScore]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Never changed, so a request that holds one sees one state throughout.
+
+    Each seed model comes with the model version it was built on, so vectors of two versions never meet.
+    """
+
+    dataset: Dataset | None = None
+    model: Model | None = None
+    seeds: dict[str, Prepared | None] = field(default_factory=dict)
+
+    def renewed(self, store: Store) -> "Snapshot":
+        """Today's state, loaded in full. A seed keeps its old model until the new one is built."""
+        with store.in_use():
+            with store.transaction() as session:
+                state = state_of(session)
+            dataset = store.dataset() if state.data_version else None
+            model = models.published(store) if state.model_version else None
+            found = self.seed_models(store, model)
+            if dataset:
+                dataset.load()
+            if model:
+                model.base.load()
+            for prepared in filter(None, found.values()):
+                prepared.load()
+        return Snapshot(dataset, model, found)
+
+    def seed_models(self, store: Store, model: Model | None) -> dict[str, Prepared | None]:
+        with store.transaction() as session:
+            built = {row.seed: row for row in session.scalars(select(SeedModelRow).filter_by(scorer="blend"))}
+            found = {}
+            for seed in session.scalars(select(SeedRow)):
+                row, held = built.get(seed.name), self.seeds.get(seed.name)
+                if (
+                    row
+                    and model
+                    and row.model_version == model.version.name
+                    and not (held and held.version.name == row.version)
+                ):
+                    held = Prepared(model, seeds.opened(store, seed), store.open(row.version))
+                found[seed.name] = held
+        return found
+
+    def person(self, user_id: str) -> tuple[Dataset, int]:
+        person = self.dataset.person(user_id) if self.dataset else None
+        if self.dataset is None or person is None:
+            raise NotFound("Nobody in the base has that user id.")
+        return self.dataset, person
+
+    def scores(self, user_id: str, names: list[str]) -> Scores:
+        """Against the named seeds, or against all that are ready."""
+        (dataset, person), found, encoded = self.person(user_id), [], {}
+        for name in names or [name for name, prepared in self.seeds.items() if prepared]:
+            if name not in self.seeds:
+                raise NotFound(f"There is no seed named {name[:100]!r}.")
+            prepared = self.seeds[name]
+            if prepared is None:
+                raise NotReady(f"The model of the seed {name!r} is not built yet. A worker builds it, after training.")
+            version, base = prepared.model.version.name, with_person(prepared.model, person).base
+            if version not in encoded:
+                encoded[version] = base.one(person)
+            score, ranking = float(prepared.seed_model.score(encoded[version])[0]), prepared.ranking
+            percentile = round(100 * int(ranking.searchsorted(np.float32(score))) / len(ranking), 2)
+            found.append(SeedScore(seed=name, score=round(score, 4), percentile=percentile, model_version=version))
+        return Scores(user_id=user_id, reachable=bool(dataset.reachable[person]), scores=found)
+
+    def similar(self, user_id: str, count: int) -> pl.DataFrame:
+        dataset, person = self.person(user_id)
+        if self.model is None:
+            raise NotReady("This workspace has no trained model yet. Train it first.")
+        return nearest_to(with_person(self.model, person).base, dataset, person, count)
+
+
+def with_person(model: Model, person: int) -> Model:
+    if person >= len(model.base):
+        raise NotReady("This person is newer than the user vectors. A worker adds them at its next update.")
+    return model

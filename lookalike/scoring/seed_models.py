@@ -1,0 +1,70 @@
+"""Builds seed models, and keeps each for as long as its seed and the trained model stay the same."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lookalike import progress
+from lookalike.scoring import models
+from lookalike.scoring.lessons import course_for
+from lookalike.scoring.models import Model
+from lookalike.scoring.seed_model import SeedModel
+from lookalike.scoring.shortlist import Guide
+from lookalike.seeds.live_seeds import up_to_date
+from lookalike.seeds.seeds import Seed
+from lookalike.settings import Scorer
+from lookalike.store import Store, Version, arrays, steady
+from lookalike.store.catalog import SeedModelRow, SeedRow, state_of
+
+STAGE = "Studying the seed"
+GUIDE_FILE = "guide.safetensors"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    model: Model
+    seed: Seed
+    version: Version
+
+    @cached_property
+    def seed_model(self) -> SeedModel:
+        return SeedModel.load(self.version.path)
+
+    @cached_property
+    def guide(self) -> Guide:
+        return Guide(**arrays.read(self.version / GUIDE_FILE)["guide"])
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        """The scores of the base's sample, from the lowest up."""
+        return np.sort(self.guide.scores)
+
+    def load(self) -> tuple[SeedModel, np.ndarray]:
+        return self.seed_model, self.ranking
+
+
+@steady
+def prepare(store: Store, name: str, scorer: Scorer = "blend") -> Prepared:
+    seed, model = up_to_date(store, name), models.current(store)
+    with store.transaction() as session:
+        row = session.get(SeedModelRow, (name, scorer))
+        if row and (row.seed_version, row.model_version) == (seed.version.name, model.version.name):
+            return Prepared(model, seed, store.open(row.version))
+    progress.report(STAGE, 0)
+    seed_model = SeedModel.fit(course_for(model, seed.version).lesson, model.priors, scorer)
+    progress.report(STAGE, 0.7)
+    sample = model.background.people
+    guide = Guide.fit(model.base, sample.vectors, seed_model.score(sample))
+    with store.draft("seed-model") as version:
+        seed_model.save(version.path)
+        arrays.write(version / GUIDE_FILE, guide=asdict(guide))
+        with store.publishing(version) as session:
+            # A slow build must not replace the model of a newer seed, or of newer vectors.
+            today = session.get(SeedRow, name)
+            if today and (today.version, state_of(session).model_version) == (seed.version.name, model.version.name):
+                sources = {"seed_version": seed.version.name, "model_version": model.version.name}
+                session.merge(SeedModelRow(seed=name, scorer=scorer, version=version.name, **sources))
+            prepared = Prepared(model, seed, store.open(version.name))
+    progress.report(STAGE, 1)
+    return prepared

@@ -1,0 +1,1 @@
+"""Lists and rules: who is in a seed."""

@@ -1,0 +1,96 @@
+"""Finds the people whom a rule describes, and what the rule gives away."""
+
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import polars as pl
+
+from lookalike.errors import InputError
+from lookalike.features.activity import RECENCY, SPEND
+from lookalike.features.hidden import Hidden
+from lookalike.features.history import event_weight
+from lookalike.rules import RuleOptions
+from lookalike.seeds import filters
+from lookalike.sizes import people_in
+from lookalike.store import Dataset
+
+PERSON, TIME = pl.col("person"), pl.col("timestamp")
+
+
+def described_by(rule: RuleOptions, dataset: Dataset) -> tuple[pl.DataFrame, Hidden]:
+    """The members (person, value), the latest last, and what their learners must not see."""
+    passes = dataset.learnable & filters.passing(dataset, rule.where)
+    members = pl.DataFrame({"person": np.flatnonzero(passes)}, {"person": pl.Int32})
+    items = items_named(dataset, rule.items) + items_in(dataset, rule.categories)
+    ads = items_named(dataset, rule.clicked)
+    if ads:
+        clicks = lately(dataset.impressions(), rule.days).filter("clicked", pl.col("item").is_in(ads))
+        members = members.join(clicks.select(PERSON.unique()).collect(), "person", "semi", maintain_order="left")
+    if items or rule.event_types or rule.top_spenders or (rule.days and not ads):
+        events = of_kind(lately(dataset.events(), rule.days), dataset, rule.event_types)
+        events = events.filter(pl.col("item").is_in(items)) if items else events
+        totals = events.group_by("person").agg(spend=pl.col("value").sum().round(6), latest=TIME.max())
+        members = members.join(totals.collect(engine="streaming"), "person").sort("latest", "person")
+    if rule.top_spenders:
+        spenders = members.filter(pl.col("spend") > 0).sort("spend", "person")
+        if spenders.is_empty() and len(members):
+            raise InputError("These events have no values, so there are no top spenders. Import prices or values.")
+        members = spenders.tail(people_in(rule.top_spenders, len(spenders)))
+    window = 0 if items or ads or rule.top_spenders else rule.days or 0
+    hidden = Hidden(
+        items=sorted({*items, *ads}),
+        columns=[filters.column_of(dataset, condition) for condition in rule.where],
+        measures=SPEND * bool(rule.top_spenders) + RECENCY * bool(window) + ["purchase share"] * bool(rule.event_types),
+        days=window,
+        bought=bool(items),
+    )
+    return members.select("person", value=pl.col("spend") if rule.top_spenders else pl.lit(None, pl.Float64)), hidden
+
+
+def lately(rows: pl.LazyFrame, days: int | None) -> pl.LazyFrame:
+    """Days count back from the latest row that is not in the future, so that an old export works too."""
+    if days is None:
+        return rows
+    past = rows.filter(datetime.now(UTC) + timedelta(days=1) >= TIME)
+    end = past.select(TIME.max()).collect(engine="streaming").item()
+    return past.filter(end - timedelta(days) < TIME) if end else past
+
+
+def of_kind(events: pl.LazyFrame, dataset: Dataset, wanted: list[str]) -> pl.LazyFrame:
+    kinds = dataset.events().select(pl.col("event_type").unique()).collect(engine="streaming")
+    if wanted:
+        chosen = kinds.filter(matching(kinds["event_type"], wanted, "event type"))
+    else:
+        chosen = kinds.filter(event_weight() == 1)
+    names = chosen["event_type"].implode()
+    return events.filter(pl.col("event_type").is_in(names, nulls_equal=True)) if len(chosen) else events
+
+
+def items_named(dataset: Dataset, names: list[str]) -> list[int]:
+    if not names:
+        return []
+    items = dataset.items().select(pl.selectors.by_name("item", "item_id", "title", require_all=False)).collect()
+    found = items["item_id"].is_in(names)
+    if titles := sorted(set(names) - set(items["item_id"].filter(found))):
+        found |= matching(items.get_column("title", default=items["item_id"]).cast(pl.String), titles, "item")
+    return items["item"].filter(found).to_list()
+
+
+def items_in(dataset: Dataset, categories: list[str]) -> list[int]:
+    if not categories:
+        return []
+    if "category" not in dataset.items().collect_schema():
+        raise InputError("The items have no categories. Import items with a category column.")
+    items = dataset.items().select("item", "category").collect()
+    items = items.explode("category") if items["category"].dtype == pl.List else items
+    return items["item"].filter(matching(items["category"].cast(pl.String), categories, "category")).to_list()
+
+
+def matching(cells: pl.Series, wanted: list[str], what: str) -> pl.Series:
+    lower = cells.str.to_lowercase()
+    known = set(lower.drop_nulls())
+    for name in wanted:
+        if name.strip().lower() not in known:
+            examples = ", ".join(cells.drop_nulls().unique(maintain_order=True).head(5))
+            raise InputError(f"There is no {what} {name!r}." + (f" Examples here: {examples}." if examples else ""))
+    return lower.is_in([name.strip().lower() for name in wanted]).fill_null(False)
