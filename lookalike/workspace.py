@@ -21,7 +21,6 @@ from lookalike.ingest import (
     MatchOptions,
     MatchReport,
     Preview,
-    choices,
     import_tables,
     inbox,
     preview,
@@ -31,6 +30,7 @@ from lookalike.insights import effect
 from lookalike.insights.audience import Audience
 from lookalike.insights.overlap import Overlap, overlap
 from lookalike.insights.overview import Overview, overview
+from lookalike.privacy import choices
 from lookalike.rules import RuleOptions
 from lookalike.seeds import live_seeds, seeds
 from lookalike.seeds.seeds import Seed

@@ -84,7 +84,7 @@ def remove_demo(workspace: Workspace) -> None:
             for table in (table for table in Row.metadata.sorted_tables if table is not State.__table__):
                 session.execute(delete(table))
             state = state_of(session)
-            state.data_version = state.model_version = state.encoded_version = None
+            state.log_version = state.data_version = state.model_version = state.encoded_version = None
         shutil.rmtree(store.files / FILES_FOLDER, ignore_errors=True)
     for schedule in workspace.jobs.schedules():
         workspace.jobs.unschedule(schedule.name)

@@ -24,6 +24,7 @@ class State(Row):
     id: Mapped[int] = mapped_column(primary_key=True)
     secret: Mapped[str]
     settings: Mapped[dict[str, Any]]
+    log_version: Mapped[str | None]  # the imports that the data version adds up
     data_version: Mapped[str | None]
     model_version: Mapped[str | None]
     encoded_version: Mapped[str | None]  # the data version that the model's vectors were made from
@@ -101,6 +102,7 @@ def state_of(session: Session) -> State:
 
 def versions_in_use(session: Session) -> set[str]:
     columns = (
+        State.log_version,
         State.data_version,
         State.model_version,
         SeedRow.version,

@@ -52,7 +52,7 @@ def connect(url: URL) -> Engine:
     return engine
 
 
-def open_catalog(url: URL) -> Engine:
+def open_catalog(url: URL, root: Path) -> Engine:
     engine = connect(url)
     lock = "BEGIN IMMEDIATE" if engine.name == "sqlite" else f"SELECT pg_advisory_xact_lock({ADVISORY_LOCK})"
 
@@ -62,13 +62,13 @@ def open_catalog(url: URL) -> Engine:
         connection.exec_driver_sql(lock)
 
     with engine.begin() as connection:
-        migrate(connection)
+        migrate(connection, root)
     return engine
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, root: Path) -> None:
     """The Alembic revision is the workspace's format version."""
-    config = Config(attributes={"connection": connection})
+    config = Config(attributes={"connection": connection, "root": root})
     config.set_main_option("script_location", "lookalike.store:migrations")
     known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
     found = MigrationContext.configure(connection).get_current_revision()

@@ -34,7 +34,7 @@ class Store:
                 self.root.chmod(0o700)
             self.versions.mkdir(mode=0o700, exist_ok=True)
             self.url = database.url_of(self.root)
-            self.engine = database.open_catalog(self.url)
+            self.engine = database.open_catalog(self.url, self.root)
         except OSError as error:
             raise InputError(f"{root} cannot be used as a workspace folder: {error.strerror}.") from error
         except DatabaseError as error:

@@ -1,0 +1,15 @@
+"""Format 2: imports are a log.
+
+Files are only ever added, under new names, so format 1 is whole until the one transaction commits.
+"""
+
+from alembic import context
+
+from lookalike.store.migrations import opening_entry
+
+revision = "2"
+down_revision = "1"
+
+
+def upgrade() -> None:
+    opening_entry.upgrade(context.config.attributes["root"])
