@@ -40,6 +40,8 @@ from lookalike.store import Store
 if TYPE_CHECKING:
     from lookalike.background import Jobs
     from lookalike.ctr.stored import ClickReport
+    from lookalike.ingest.log import Import
+    from lookalike.ingest.reports import Totals
     from lookalike.insights.quality import Quality
     from lookalike.privacy.erasure import ForgetReport
     from lookalike.scoring.training import TrainReport
@@ -82,6 +84,18 @@ class Workspace:
         given = {"events": events, "users": users, "items": items, "impressions": impressions}
         files = {table: Path(file) for table, file in given.items() if file is not None}
         return import_tables(self.store, files, ImportOptions.of(**options))
+
+    def imports(self) -> list[Import]:
+        """The log of imports, oldest first."""
+        from lookalike.ingest.log import imports
+
+        return imports(self.store)
+
+    def undo_import(self, import_id: str) -> Totals:
+        """Take an import back. Refusals, opt-outs and erasures stay."""
+        from lookalike.ingest.importing import undo_import
+
+        return undo_import(self.store, str(import_id))
 
     def preview(self, file: File, table: str, **options: Any) -> Preview:
         """How a file would be read, without importing it."""
