@@ -28,6 +28,10 @@ class Audience:
         return f"Audience({self.name!r}, size={self.size})"
 
     @property
+    def key(self) -> str:
+        return self.row.key
+
+    @property
     def name(self) -> str:
         return self.row.name
 
@@ -116,7 +120,9 @@ def save(store: Store, row: AudienceRow, ranked: pl.DataFrame, *, must_exist: bo
             if must_exist:
                 row_of(session, row.name)
             row.version = version.name
-            return opened(store, session.merge(row))
+            row = session.merge(row)
+            session.flush()
+            return opened(store, row)
 
 
 def row_of(session: Session, name: str) -> AudienceRow:

@@ -4,10 +4,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from lookalike.store import Store, tables
+from lookalike.store import Store, Version, tables
 from lookalike.store.catalog import DeliveryRow
 
 Key = tuple[str, str, str]  # the list's kind, its name, the format
+
+
+def ever_sent(version: Version) -> pl.LazyFrame:
+    """Every row that was in a file: person, and the columns that name them."""
+    return pl.scan_parquet(version / tables.MEMBERS_FILE, glob=False).drop("current")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 
 import numpy as np
+from sqlalchemy.orm import Session
 
 from lookalike import progress
 from lookalike.scoring import models
@@ -44,11 +45,15 @@ class Prepared:
         return self.seed_model, self.ranking
 
 
+def latest(session: Session, seed: Seed | SeedRow, scorer: Scorer = "blend") -> SeedModelRow | None:
+    return session.get(SeedModelRow, (seed.name, scorer))
+
+
 @steady
 def prepare(store: Store, name: str, scorer: Scorer = "blend") -> Prepared:
     seed, model = up_to_date(store, name), models.current(store)
     with store.transaction() as session:
-        row = session.get(SeedModelRow, (name, scorer))
+        row = latest(session, seed, scorer)
         if row and (row.seed_version, row.model_version) == (seed.version.name, model.version.name):
             return Prepared(model, seed, store.open(row.version))
     progress.report(STAGE, 0)

@@ -18,7 +18,7 @@ from lookalike.rules import RuleOptions
 from lookalike.seeds.rule_seeds import described_by
 from lookalike.settings import checked_name
 from lookalike.store import Dataset, Store, Version, steady
-from lookalike.store.catalog import SeedModelRow, SeedRow, now
+from lookalike.store.catalog import SeedModelRow, SeedRow, new_key, now
 from lookalike.store.tables import EDITS_FILE, MEMBERS_FILE
 
 FEWEST_PEOPLE = 20
@@ -31,6 +31,7 @@ HIDDEN_FILE = "hidden.json"
 class Seed:
     store: Store
     version: Version
+    key: str
     name: str
     size: int
     origin: dict[str, Any]
@@ -127,9 +128,11 @@ def save(
             edits.write_parquet(version / EDITS_FILE)
         (version / HIDDEN_FILE).write_text(hidden.model_dump_json(), "utf-8")
         with store.publishing(version) as session:
-            if not replace and session.get(SeedRow, name) is not None:
+            replaced = session.get(SeedRow, name)
+            if replaced and not replace:
                 raise InputError(f"A seed named {name!r} exists. Choose another name, or ask to replace it.")
             row = SeedRow(name=name, version=version.name, size=len(members), origin=origin, created_at=now())
+            row.key = replaced.key if replaced else new_key()
             return opened(store, session.merge(row))
 
 
@@ -141,7 +144,8 @@ def row_of(session: Session, name: str) -> SeedRow:
 
 
 def opened(store: Store, row: SeedRow) -> Seed:
-    return Seed(store, store.open(row.version), row.name, row.size, row.origin, row.created_at.replace(tzinfo=UTC))
+    created_at = row.created_at.replace(tzinfo=UTC)
+    return Seed(store, store.open(row.version), row.key, row.name, row.size, row.origin, created_at)
 
 
 def get(store: Store, name: str) -> Seed:

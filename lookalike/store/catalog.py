@@ -1,5 +1,6 @@
 """The catalog's tables. A change here needs a migration in `migrations/versions`."""
 
+import uuid
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
@@ -10,6 +11,11 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 def now() -> datetime:
     """UTC without a zone, which every database stores alike."""
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+def new_key() -> str:
+    """Records refer to one another by key, since a name can change or be used again."""
+    return uuid.uuid4().hex
 
 
 class Row(DeclarativeBase):
@@ -34,6 +40,7 @@ class SeedRow(Row):
     __tablename__ = "seeds"
 
     name: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(default=new_key)
     version: Mapped[str]
     size: Mapped[int]
     origin: Mapped[dict[str, Any]]
@@ -56,6 +63,7 @@ class AudienceRow(Row):
     __tablename__ = "audiences"
 
     name: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(default=new_key)
     version: Mapped[str]
     seed: Mapped[str]
     size: Mapped[int]

@@ -5,7 +5,7 @@ Files are only ever added, under new names, so format 1 is whole until the one t
 
 from alembic import context
 
-from lookalike.store.migrations import opening_entry
+from lookalike.store.migrations import keys, opening_entry
 
 revision = "2"
 down_revision = "1"
@@ -13,3 +13,4 @@ down_revision = "1"
 
 def upgrade() -> None:
     opening_entry.upgrade(context.config.attributes["root"])
+    keys.upgrade()
