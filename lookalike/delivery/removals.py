@@ -6,9 +6,10 @@ import polars as pl
 from sqlalchemy import select
 
 from lookalike import outputs
+from lookalike.delivery.deliveries import ever_sent
 from lookalike.delivery.formats import FORMATS
 from lookalike.delivery.writer import write
-from lookalike.store import Store, tables
+from lookalike.store import Store
 from lookalike.store.catalog import DeliveryRow, now
 
 
@@ -19,7 +20,7 @@ def rows_sent(store: Store, persons: pl.Series) -> dict[str, pl.DataFrame]:
         versions = [(row.format, store.open(row.version)) for row in rows]
     found: dict[str, list[pl.DataFrame]] = {}
     for name, version in versions:
-        sent = pl.scan_parquet(version / tables.MEMBERS_FILE, glob=False).drop("current")
+        sent = ever_sent(version)
         theirs = sent.filter(pl.col("person").is_in(persons.implode())).collect()
         if len(theirs):
             found.setdefault(name, []).append(theirs)
