@@ -11,6 +11,7 @@ from sqlalchemy import delete
 
 from lookalike.demo.shop import DemoOptions, Shop, generate
 from lookalike.errors import InputError
+from lookalike.ingest import generated
 from lookalike.store.catalog import Row, State, state_of
 from lookalike.workspace import Workspace
 
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
 
 SEED, AUDIENCE, SIZE = "demo-best-customers", "demo-lookalikes", "5%"
 FILES_FOLDER = "generated-shop"
-# Names the data version that the demo imported. Any later import makes another, which the demo leaves alone.
-MARKER = ".generated-data-version"
 
 
 @dataclass(frozen=True)
@@ -44,13 +43,14 @@ class Demo:
 def load_demo(workspace: Workspace, **options: Any) -> Demo:
     """Generate a shop, import it, train, and expand its seed. The options are those of `DemoOptions`."""
     checked = DemoOptions.of(**options)
-    root = workspace.store.root
-    with workspace.store.lock("demo"):
+    store = workspace.store
+    with store.lock("demo"):
         refuse_other_data(workspace)
-        shop = generate(workspace.store.files / FILES_FOLDER, checked)
-        refuse_other_data(workspace)  # an import may have finished meanwhile
-        imported = workspace.import_data(**shop.tables, replace=True)
-        (root / MARKER).write_text(data_version(workspace) or "")
+        shop = generate(store.files / FILES_FOLDER, checked)
+        with store.lock("data"):
+            refuse_other_data(workspace)  # an import may have finished meanwhile
+            (store.root / generated.MARKER).touch(mode=0o600)
+            imported = workspace.import_data(**shop.tables, replace=True)
         seed = workspace.add_seed(SEED, shop.seed_file, replace=True)
         trained = workspace.train()
         return Demo(shop, imported, seed, trained, workspace.expand(SEED, SIZE, AUDIENCE))
@@ -58,8 +58,7 @@ def load_demo(workspace: Workspace, **options: Any) -> Demo:
 
 def is_generated(workspace: Workspace) -> bool:
     """Does the workspace hold the demo's data, and nothing else?"""
-    marker = workspace.store.root / MARKER
-    return marker.exists() and marker.read_text() == data_version(workspace)
+    return generated.is_generated(workspace.store)
 
 
 def refuse_other_data(workspace: Workspace) -> None:
