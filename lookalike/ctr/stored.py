@@ -60,6 +60,7 @@ class Trained:
     @classmethod
     def load(cls, folder: Path, dataset: Dataset) -> "Trained":
         description = Description.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
+        description.columns = description.columns.screened(dataset, description.options.allow_sensitive)
         stored = arrays.read(folder / WEIGHTS_FILE)
         features = Features(description, stored["extras"]["persons"], stored["extras"]["items"], dataset)
         network = with_weights(network_for(features), stored["network"])

@@ -9,17 +9,18 @@ import polars as pl
 
 from lookalike import progress
 from lookalike.cluster import training as cluster_training
-from lookalike.ctr import stored, trainer
+from lookalike.ctr import revision, stored, trainer
 from lookalike.ctr.features import Features
 from lookalike.ctr.metrics import Metrics, calibration_for, recentred
 from lookalike.ctr.options import NEED_HISTORY, ClickOptions
+from lookalike.ctr.rows import latest_rows, usual_context
 from lookalike.ctr.stored import NETWORKS, ClickReport, Trained
 from lookalike.errors import InputError
 from lookalike.networks import repeatable
 from lookalike.store import Dataset, Store
 from lookalike.store.catalog import ClickModelRow, now
 
-FEWEST_OF_EACH, MOST_ROWS = 10, 5_000_000
+FEWEST_OF_EACH = 10
 VALIDATION_SHARE, MOST_CHECKED = 0.1, 200_000
 
 
@@ -27,15 +28,22 @@ class NoHistory(InputError):
     pass
 
 
-def train(store: Store, options: ClickOptions) -> ClickReport:
+class TablesErased(Exception):
+    """An erasure has removed the version of the tables that a comparison began on."""
+
+
+def train(store: Store, options: ClickOptions, dataset: Dataset | None = None) -> ClickReport:
+    """On `dataset`, or else on today's tables."""
     started = time.perf_counter()
     progress.report("Reading impressions", 0)
     with store.in_use():
-        dataset = store.dataset()
+        dataset = dataset or store.dataset()
+        if not dataset.version.path.exists():
+            raise TablesErased
         rows, count, split = ordered(dataset)
         features = Features.fit(dataset, rows, options)
         check_usable(features)
-        examples = features.examples(rows)
+        examples, erased = features.examples(rows), len(dataset.erased)
     clicked, checked = rows["clicked"].to_numpy(), np.arange(count, len(rows))
     with repeatable(options.random_seed):
         fit = partial(trainer.fit, stored.network_for(features), examples, clicked, count, options)
@@ -58,11 +66,12 @@ def train(store: Store, options: ClickOptions) -> ClickReport:
         left_out=columns.left_out,
         data_version=dataset.version.name,
     )
-    usual = rows.tail(10_000).select(usual_value(name) for name in ("timestamp", *features.description.context))
+    usual = usual_context(rows, features.description.context)
     with store.draft("click-model") as version:
         Trained(features, network, calibration, usual).save(version.path)
         # Someone may have been forgotten while this model trained.
-        stored.erase(version, store.dataset().erased)
+        if len((today := store.dataset()).erased) > erased:
+            revision.erase(version, today)
         with store.publishing(version) as session:
             session.merge(
                 ClickModelRow(name=options.model, version=version.name, report=report.model_dump(mode="json"))
@@ -89,21 +98,15 @@ def with_exclusions(store: Store, options: dict[str, Any]) -> dict[str, Any]:
     return options if options.get("exclude") is not None else options | {"exclude": before}
 
 
-def usual_value(column: str) -> pl.Expr:
-    return pl.col(column).sort_by(pl.len().over(column), maintain_order=True).last()
-
-
 def ordered(dataset: Dataset) -> tuple[pl.DataFrame, int, str]:
     """The rows to learn from, with the validation rows last; how many come before those; and how they were split."""
-    barred = pl.Series(np.flatnonzero(~dataset.scorable), dtype=pl.Int32).implode()
-    rows = dataset.impressions().filter(~pl.col("person").is_in(barred).fill_null(False)).collect()
+    rows = latest_rows(dataset)
     if rows.is_empty():
         raise InputError("This workspace has no impressions. Import them with --impressions.")
     clicks = int(rows["clicked"].sum())
     if min(clicks, len(rows) - clicks) < FEWEST_OF_EACH:
         found = f"The impressions have {clicks:,} clicked and {len(rows) - clicks:,} unclicked rows"
         raise InputError(f"{found}. A click model needs both classes, {FEWEST_OF_EACH} or more of each.")
-    rows = rows.sample(fraction=1, shuffle=True, seed=0).sort("timestamp", maintain_order=True).tail(MOST_ROWS)
     checked = min(MOST_CHECKED, max(int(len(rows) * VALIDATION_SHARE), 4))
     if (cut := rows["timestamp"][-checked]) is not None:
         earlier = len(rows) - int((rows["timestamp"] >= cut).sum())
@@ -128,15 +131,20 @@ def check_usable(features: Features) -> None:
 
 
 def compare(store: Store, options: dict[str, Any]) -> list[ClickReport]:
-    """Train each model that suits the log, unless it is already trained on today's data with these options."""
-    data_version, options = store.dataset().version.name, with_exclusions(store, options)
-    current = [report.options for report in stored.reports(store) if report.data_version == data_version]
+    """Train each model that suits the log, unless it is already trained on today's data with these options.
+
+    Scores on different rows cannot be compared, so all learn from the tables as they stood at the start.
+    """
+    dataset, options = store.dataset(), with_exclusions(store, options)
+    current = [report.options for report in stored.reports(store) if report.data_version == dataset.version.name]
     for name in NETWORKS:
         wanted = ClickOptions.of(**options | {"model": name})
         given = wanted.model_dump(exclude_unset=True)
         if not any(found.model_dump(include=set(given)) == given for found in current):
             try:
-                train(store, wanted)
+                train(store, wanted, dataset)
             except NoHistory:
                 continue
+            except TablesErased:
+                return compare(store, options)
     return stored.reports(store)

@@ -11,8 +11,9 @@ from pydantic import BaseModel
 from lookalike.ctr.options import ClickOptions
 from lookalike.features import ragged
 from lookalike.features.columns import Column, encode_all
-from lookalike.features.privacy import reason_to_leave_out
-from lookalike.features.space import FEWEST_ITEMS, FEWEST_PEOPLE, reads_as_words
+from lookalike.features.privacy import reason_to_leave_out, screened, without_sensitive_values
+from lookalike.features.space import FEWEST_ITEMS, FEWEST_PEOPLE, LOOKED_AT, reads_as_words
+from lookalike.store import Dataset
 
 FEWEST_ROWS, KNOTS = 3, 16
 MOST_IDS = 2_000_000
@@ -40,10 +41,18 @@ class Columns(BaseModel):
             barred = options.exclude if about_items else left_out
             varying = (cells for cells in table if cells.name not in barred and cells.n_unique() > 1)
             columns = (Column.fit(c, fewest, words=about_items and reads_as_words(c), knots=KNOTS) for c in varying)
+            if not about_items:
+                columns = (without_sensitive_values(column, options.allow_sensitive) for column in columns)
             return [column for column in columns if column.width > 1]
 
         user, item = fitted(profiles, FEWEST_PEOPLE), fitted(items, FEWEST_ITEMS)
         return cls(user=user, item=item, context=fitted(context, FEWEST_ROWS), left_out=left_out)
+
+    def screened(self, dataset: Dataset, allowed: list[str]) -> "Columns":
+        """Without what has turned out to be sensitive since training."""
+        user, of_people = screened(self.user, dataset.profiles(), allowed)
+        context, of_rows = screened(self.context, dataset.impressions().tail(LOOKED_AT), allowed)
+        return Columns(user=user, item=self.item, context=context, left_out=self.left_out | of_people | of_rows)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,9 @@ from collections.abc import Collection
 
 import polars as pl
 
+from lookalike.features.columns import MOST_TOKENS, Column, cells_of
+from lookalike.features.sensitive_values import kinds_of
+
 # Matched against a header's words, in lower case with spaces between them.
 PERSONAL = {
     "contact detail": r"e ?mail( address)?\d*$|e ?mail (hash|sha|md5)|(tele|cell)?phone ?(number|no|nr)?\d*$|"
@@ -35,6 +38,8 @@ SENSITIVE = {
 }
 CONTACT_CELL = r"[^@\s]+@[^@\s]+\.\w+|^\+\d[\d ().-]{7,}$|^\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}$|^[0-9a-fA-F]{64}$"
 LOOKED_AT = 5000
+# Below both shares, sensitive values are strays, such as a town named Gay: they get no token, and the column stays.
+SHARE_OF_CELLS, SHARE_OF_VALUES, FEWEST_CELLS = 0.02, 0.05, 10
 
 
 def words_of(header: str) -> str:
@@ -56,4 +61,41 @@ def reason_to_leave_out(cells: pl.Series, allowed: Collection[str] = ()) -> str 
     filled = cells.drop_nulls().head(LOOKED_AT)
     if filled.dtype == pl.String and filled.str.contains(CONTACT_CELL).sum() > len(filled) / 10:
         return "personal: contact detail"
+    return None if cells.name in allowed else shown_by_values(cells)
+
+
+def shown_by_values(cells: pl.Series) -> str | None:
+    counts = counted_values(cells)
+    kinds = kinds_of(counts["value"]) if len(counts) else {}
+    if not kinds:
+        return None
+    found = counts.filter(pl.col("value").is_in(list(kinds)))
+    holders = found["count"].sum()
+    many_values = len(found) >= SHARE_OF_VALUES * len(counts) and holders >= FEWEST_CELLS
+    if many_values or holders >= SHARE_OF_CELLS * len(cells):
+        return f"sensitive: {kinds[found['value'][0]]}"
     return None
+
+
+def counted_values(cells: pl.Series) -> pl.DataFrame:
+    """The values of a text or list column, the commonest first."""
+    values = cells.explode() if cells.dtype == pl.List else cells if cells.dtype == pl.String else cells.clear()
+    counts = values.cast(pl.String).drop_nulls().rename("value").value_counts()
+    return counts.sort("count", "value", descending=[True, False]).head(MOST_TOKENS)
+
+
+def without_sensitive_values(column: Column, allowed: Collection[str]) -> Column:
+    values = pl.Series(column.values, dtype=pl.String).drop_nulls()
+    return column if column.name in allowed or values.is_empty() else column.without(kinds_of(values))
+
+
+def screened(
+    columns: list[Column], table: pl.LazyFrame, allowed: Collection[str]
+) -> tuple[list[Column], dict[str, str]]:
+    """A trained model's columns under today's cells, and why any is now left out. Such a one reads as missing."""
+    kept, left_out = [], {}
+    for column in columns:
+        if any(column.values) and (reason := reason_to_leave_out(cells_of(table, column.name), allowed)):
+            column, left_out[column.name] = column.without({*column.values}), reason
+        kept.append(without_sensitive_values(column, allowed))
+    return kept, left_out

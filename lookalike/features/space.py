@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from lookalike.features.columns import Column, encode_all
+from lookalike.features.columns import Column, cells_of, encode_all
 from lookalike.features.history import Histories
 from lookalike.features.people import People
-from lookalike.features.privacy import reason_to_leave_out
+from lookalike.features.privacy import reason_to_leave_out, screened, without_sensitive_values
 from lookalike.store import Dataset
 
 FEWEST_PEOPLE = 10  # a rarer profile value could point at one person
@@ -21,6 +21,8 @@ class Space(BaseModel):
     profile_columns: list[Column]
     item_columns: list[Column]
     left_out: dict[str, str]
+    erased: int = 0
+    """How many people had been erased when the profile columns were last checked for their values."""
 
     @classmethod
     def fit(
@@ -30,11 +32,13 @@ class Space(BaseModel):
         profiles = profiles_of(dataset, persons).drop("person")
         items = dataset.items().drop("item", "item_id").collect()
         space = cls(profile_columns=[], item_columns=[], left_out=dict.fromkeys(exclude, "excluded on request"))
+        space.erased = len(dataset.erased)
         for cells in profiles:
             if reason := space.left_out.get(cells.name) or reason_to_leave_out(cells, allow):
                 space.left_out[cells.name] = reason
             else:
-                space.add(space.profile_columns, Column.fit(cells, FEWEST_PEOPLE), cells)
+                column = without_sensitive_values(Column.fit(cells, FEWEST_PEOPLE), allow)
+                space.add(space.profile_columns, column, cells)
         for cells in items:
             if cells.name not in exclude:
                 space.add(space.item_columns, Column.fit(cells, FEWEST_ITEMS, words=reads_as_words(cells)), cells)
@@ -45,6 +49,16 @@ class Space(BaseModel):
             columns.append(column)
         elif cells.null_count() < len(cells):
             self.left_out[column.name] = "no value is shared by enough rows" if column.width == 1 else "never varies"
+
+    def revised(self, dataset: Dataset, allow: Collection[str]) -> "Space":
+        """The same tokens, without what has turned out to be sensitive, and without erased people's values."""
+        profiles, erased = dataset.profiles(), len(dataset.erased)
+        columns, left_out = screened(self.profile_columns, profiles, allow)
+        if erased != self.erased:
+            columns = [column.held_by(cells_of(profiles, column.name)) for column in columns]
+        return Space(
+            profile_columns=columns, item_columns=self.item_columns, left_out=self.left_out | left_out, erased=erased
+        )
 
     def people(self, dataset: Dataset, persons: np.ndarray, end: float) -> People:
         """Read `persons`, which are in rising order."""

@@ -12,10 +12,10 @@ from lookalike.insights.traits import Traits
 from lookalike.scoring import models
 from lookalike.scoring.lessons import course_for
 from lookalike.scoring.models import Model
-from lookalike.scoring.seed_models import prepare
+from lookalike.scoring.seed_models import latest, prepare
 from lookalike.seeds import filters, seeds
 from lookalike.store import Store, steady
-from lookalike.store.catalog import SeedModelRow, state_of
+from lookalike.store.catalog import state_of
 
 LOOKED_AT = 10_000
 ITEMS_NAMED = 5
@@ -38,7 +38,7 @@ def assess(store: Store, seed: str) -> Quality:
 def assessed(store: Store, seed: str) -> Quality | None:
     """What `assess` found, if it has run on the seed's latest model."""
     with store.transaction() as session:
-        row, model = session.get(SeedModelRow, (seed, "blend")), state_of(session).model_version
+        row, model = latest(session, seeds.row_of(session, seed)), state_of(session).model_version
         if row is None or (row.seed_version, row.model_version) != (seeds.row_of(session, seed).version, model):
             return None
         version = store.open(row.version)

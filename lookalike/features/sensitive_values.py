@@ -1,0 +1,73 @@
+"""Finds the values of a column that show religion, health, ethnicity, politics or sexuality."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import polars as pl
+
+LONGEST_VALUE = 200
+FEWEST_SIGNS = 2  # everyday words that settle what a term beside them means
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    harmless: str
+    clear: dict[str, str]  # a pattern for each kind
+    doubtful: dict[str, set[str]]
+    everyday: dict[str, set[str]]
+
+    def meaning(self, word: str) -> str:
+        return next((name for name, words in self.everyday.items() if word in words), word)
+
+
+def plain(values: pl.Series) -> pl.Series:
+    """Words in lower case and without accents, between single spaces."""
+    spaced = values.str.head(LONGEST_VALUE).str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
+    unaccented = spaced.str.to_lowercase().str.normalize("NFKD").str.replace_all(r"\p{M}", "")
+    return unaccented.str.replace_all("ß", "ss").str.replace_all(r"[^\p{L}\p{N}]+", " ").str.strip_chars()
+
+
+def terms_in(text: str) -> set[str]:
+    return set(plain(pl.Series(text.split(","))))
+
+
+def pattern_of(text: str) -> str:
+    """Matches any of the terms, as whole words. Zeros stand in for the star while they are made plain."""
+    terms = "|".join(sorted(terms_in(text.replace("*", "000")))).replace("000", "[^ ]*")
+    return f"(?:^| )(?:{terms})(?: |$)"
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    listed = tomllib.loads(files("lookalike.features").joinpath("sensitive_values.toml").read_text("utf-8"))
+    return Vocabulary(
+        harmless=pattern_of(listed["harmless"]),
+        clear={kind: pattern_of(terms["clear"]) for kind, terms in listed["sensitive"].items()},
+        doubtful={kind: terms_in(terms["doubtful"]) for kind, terms in listed["sensitive"].items()},
+        everyday={name: terms_in(words) for name, words in listed["everyday"].items()},
+    )
+
+
+def kinds_of(values: pl.Series) -> dict[str, str]:
+    """The sensitive ones among a column's distinct values, each with its kind."""
+    known = vocabulary()
+    # A tag may name its subject first, as in "group: white".
+    table = pl.DataFrame({"value": values, "text": plain(values), "word": plain(values.str.replace(r"^.*[:=]", ""))})
+    table = table.with_columns(pl.col("text").str.replace_all(known.harmless, " "))
+    is_clear = {kind: pl.col("text").str.contains(pattern) for kind, pattern in known.clear.items()}
+    is_doubtful = {kind: pl.col("word").is_in(words) for kind, words in known.doubtful.items()}
+
+    ordinary = set(table.filter(~pl.any_horizontal(*is_clear.values(), *is_doubtful.values()))["word"])
+    for words in known.everyday.values():
+        if len(words & ordinary) >= FEWEST_SIGNS:
+            table = table.filter(~pl.col("word").is_in(words))
+
+    found: dict[str, str] = {}
+    for kind in known.clear:
+        terms = table.filter(is_clear[kind] | is_doubtful[kind])
+        if len({known.meaning(word) for word in terms["word"]}) < 2:
+            terms = terms.filter(is_clear[kind])
+        found |= dict.fromkeys(terms["value"], kind)
+    return found
