@@ -42,6 +42,17 @@ def within_versions(target: Path) -> bool:
     return any(folder.name == "versions" and (folder.parent / "catalog.db").exists() for folder in target.parents)
 
 
+def inside(folder: Path, path: Path) -> Path:
+    """Where `path` really is. It is refused if `..`, a root or a link leads out of `folder`."""
+    try:
+        target = (folder / path).resolve()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError("That is not a usable name for a folder.") from error
+    if not target.is_relative_to(folder.resolve()):
+        raise InputError(f"Files can be written only inside {folder}, and that name leads out of it.")
+    return target
+
+
 def folder_for(folder: Path) -> Path:
     """The folder, created if it is new."""
     try:

@@ -1,6 +1,7 @@
 """The options of training and expansion. This module is light, so that a command can check them first."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -78,3 +79,5 @@ class BatchOptions(ExportOptions):
     """The default is all of them."""
     ticket: str | None = None
     """Any unique text. A second call with the same ticket writes nothing, and returns what the first one did."""
+    within: Path | None = None
+    """Refuse to write outside this folder, also through a link."""

@@ -35,12 +35,17 @@ def export_batch(store: Store, folder: Path, options: BatchOptions) -> Manifest:
     names = names or [audience.name for audience in audiences.every(store)]
     if not names:
         raise InputError("There are no audiences to export. Expand a seed first.")
+    if options.within:
+        folder = outputs.inside(options.within, folder)
     folder, manifest = outputs.folder_for(folder), Manifest(exports=[], sha256={})
     orders = [
         Order(Listed("audience", name), chosen, outputs.writable(folder / file_name(name, chosen.name)))
         for name in names
         for chosen in formats
     ]
+    if options.within:
+        for order in orders:
+            outputs.inside(options.within, order.target)
 
     def write_manifest(batch: outputs.Batch, reports: list[ExportReport]) -> None:
         manifest.exports = reports

@@ -95,3 +95,11 @@ def test_a_bad_target_is_refused(workspace, folder, file, to, words):
 def test_only_cells_that_would_run_are_changed(cell, written):
     table, changed = without_formulas(pl.DataFrame({"user_id": [cell]}))
     assert (table.item(), changed) == (written, int(cell != written))
+
+
+@pytest.mark.parametrize("link", ["weekly", "best-csv.csv"])
+def test_a_confined_batch_follows_no_link_out_of_its_folder(workspace, folder, tmp_path, link):
+    (folder / link).symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(InputError, match="only inside"):
+        workspace.export_batch(folder / "weekly" if link == "weekly" else folder, within=folder)
+    assert not (tmp_path / "elsewhere").exists()
