@@ -39,6 +39,7 @@ from lookalike.store import Store
 
 if TYPE_CHECKING:
     from lookalike.background import Jobs
+    from lookalike.checking import CheckReport
     from lookalike.ctr.stored import ClickReport
     from lookalike.ingest.log import Import
     from lookalike.ingest.reports import Totals
@@ -71,6 +72,12 @@ class Workspace:
         from lookalike.background import Jobs
 
         return Jobs(self.store)
+
+    def check(self, *, repair: bool = False) -> CheckReport:
+        """Find lost and damaged files. With `repair`, rebuild what can be rebuilt."""
+        from lookalike.checking import check
+
+        return check(self.store, repair=repair)
 
     def import_data(
         self,

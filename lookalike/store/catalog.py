@@ -34,6 +34,7 @@ class State(Row):
     data_version: Mapped[str | None]
     model_version: Mapped[str | None]
     encoded_version: Mapped[str | None]  # the data version that the model's vectors were made from
+    generation: Mapped[int] = mapped_column(server_default="0")  # counts publications; see store/pairing.py
 
 
 class SeedRow(Row):
@@ -120,4 +121,6 @@ def versions_in_use(session: Session) -> set[str]:
         DeliveryRow.version,
         ClickModelRow.version,
     )
-    return set(session.scalars(union(*(select(column) for column in columns))))
+    # The API serves a seed's model, with the vectors that it was built on, until the next one is built.
+    serving = select(SeedModelRow.model_version).filter_by(scorer="blend")
+    return set(session.scalars(union(serving, *(select(column) for column in columns))))

@@ -5,12 +5,14 @@ Files are only ever added, under new names, so format 1 is whole until the one t
 
 from alembic import context
 
-from lookalike.store.migrations import keys, opening_entry
+from lookalike.store.migrations import keys, manifests, opening_entry
 
 revision = "2"
 down_revision = "1"
 
 
 def upgrade() -> None:
-    opening_entry.upgrade(context.config.attributes["root"])
+    root = context.config.attributes["root"]
+    manifests.upgrade(root)
+    opening_entry.upgrade(root)
     keys.upgrade()
