@@ -1,16 +1,37 @@
 """Files that ask each platform to drop the rows of forgotten people."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
+from pydantic import BaseModel, TypeAdapter
 from sqlalchemy import select
 
 from lookalike import outputs
 from lookalike.delivery.deliveries import ever_sent
 from lookalike.delivery.formats import FORMATS
 from lookalike.delivery.writer import write
+from lookalike.errors import NotFound
 from lookalike.store import Store
 from lookalike.store.catalog import DeliveryRow, now
+
+
+class Removal(BaseModel):
+    name: str
+    to: str
+    file: Path
+    created_at: datetime
+
+
+RECORD_FILE = "removals.json"  # where the files are; they hold platforms' hashes, so they are not kept here themselves
+RECORD = TypeAdapter(list[Removal])
+
+
+def folder_beside(store: Store, file: Path) -> Path:
+    """Where the files go unless the user says: beside the list, or beside the workspace if the list is in it."""
+    if file.expanduser().resolve().is_relative_to(store.root):
+        return store.root.with_name(f"{store.root.name}-removals")
+    return file.parent
 
 
 def rows_sent(store: Store, persons: pl.Series) -> dict[str, pl.DataFrame]:
@@ -27,11 +48,42 @@ def rows_sent(store: Store, persons: pl.Series) -> dict[str, pl.DataFrame]:
     return {name: pl.concat(parts).unique(maintain_order=True) for name, parts in sorted(found.items())}
 
 
-def write_removals(sent: dict[str, pl.DataFrame], folder: Path) -> list[Path]:
+def write_removals(store: Store, sent: dict[str, pl.DataFrame], folder: Path) -> list[Removal]:
     """The time is in their names, so that one erasure's files do not replace another's."""
-    files, time = [], f"{now():%Y%m%d-%H%M%S-%f}"
-    with outputs.whole_or_absent() as batch:
-        for name, rows in sent.items():
-            target = outputs.folder_for(folder) / f"remove-from-{name}-{time}{FORMATS[name].suffix}"
-            files += write(batch, target, rows, FORMATS[name])[0]
-    return files
+    written, time = [], now().replace(tzinfo=UTC)
+    with store.lock("removals"), outputs.whole_or_absent() as batch:
+        for to, rows in sent.items():
+            target = outputs.folder_for(folder) / f"remove-from-{to}-{time:%Y%m%d-%H%M%S-%f}{FORMATS[to].suffix}"
+            files = write(batch, target, rows, FORMATS[to])[0]
+            written += [Removal(name=file.name, to=to, file=file, created_at=time) for file in files]
+        # Recorded before they appear, so that no file is ever out of sight.
+        _record(store, [*_recorded(store), *written])
+    return written
+
+
+def pending(store: Store) -> list[Removal]:
+    """A file that its user has deleted is dealt with."""
+    return [removal for removal in _recorded(store) if removal.file.is_file()]
+
+
+def pending_named(store: Store, name: str) -> Removal:
+    for removal in pending(store):
+        if removal.name == name:
+            return removal
+    raise NotFound(f"No removal file named {name[:80]!r} is waiting.")
+
+
+def finish(store: Store, name: str) -> None:
+    with store.lock("removals"):
+        pending_named(store, name).file.unlink()
+        _record(store, [removal for removal in _recorded(store) if removal.name != name])
+
+
+def _recorded(store: Store) -> list[Removal]:
+    file = store.root / RECORD_FILE
+    return RECORD.validate_json(file.read_bytes()) if file.exists() else []
+
+
+def _record(store: Store, removals: list[Removal]) -> None:
+    with outputs.whole_or_absent() as batch, batch.stream(store.root / RECORD_FILE) as stream:
+        stream.write(RECORD.dump_json(removals))

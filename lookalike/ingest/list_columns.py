@@ -13,6 +13,8 @@ from lookalike.people.contacts import EMAIL, INTERNATIONAL
 
 MEASURE = re.compile(r"^(age|rank|score|row|index|year|unnamed0)$|zip|postal|count$|orders$|total|spent|points")
 WRITTEN_PHONE = r"^(p:|')?[+(][\d\s()./-]{8,}$"
+NATIONAL_PHONE = r"^(\d+[\s()./-]+)+\d{2,}$"
+LONG_NUMBER = r"^'?\d{8,15}$"
 FOREIGN = 3  # fewer rows could be slips
 NOT_PEOPLE = KNOWN - {name for kind in KINDS for name in HEADERS["users"][kind]}
 
@@ -76,12 +78,17 @@ def is_guessed_id(sheet: Sheet, column: Identifier) -> bool:
     return column.kind == "user_id" and len(sheet.headers) > 1 and not named
 
 
-def contact_columns(sheet: Sheet) -> list[Identifier]:
-    """Columns with any cell that can only be an email, or only a phone, whether or not it is known."""
-    looks = {"email": EMAIL, "phone": WRITTEN_PHONE}
-    return [
-        Identifier(kind, header) for kind in looks for header in sheet.headers if _share(sheet, header, looks[kind])
-    ]
+def mixed_contacts(sheet: Sheet, directory: Directory, cells: pl.Series) -> dict[str, pl.Series]:
+    """By kind, the cells of a list's only column that look like an email or a phone, whether or not it is known."""
+    is_phone = cells.str.contains(WRITTEN_PHONE)
+    if not _named(sheet, "user_id"):
+        # Many digits are a national number, unless the ids here are written so too.
+        for looks in (NATIONAL_PHONE, LONG_NUMBER):
+            found = cells.str.contains(looks)
+            if found.any() and not directory.ids["value"].str.contains(looks).any():
+                is_phone |= found & (cells.str.count_matches(r"\d") >= 7)
+    found_by_kind = {"email": cells.str.contains("@", literal=True), "phone": is_phone}
+    return {kind: cells.set(~found.fill_null(False), None) for kind, found in found_by_kind.items() if found.any()}
 
 
 def _named(sheet: Sheet, kind: str) -> list[str]:

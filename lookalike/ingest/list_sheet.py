@@ -6,12 +6,14 @@ from pathlib import Path
 import polars as pl
 
 from lookalike.ingest import limits
+from lookalike.ingest.cells.text import as_text
 from lookalike.ingest.directory import Directory
 from lookalike.ingest.files.layout import header_names
 from lookalike.ingest.files.sheet import Sheet, open_sheet
+from lookalike.ingest.list_columns import WRITTEN_PHONE
 from lookalike.ingest.mapping import header_test
 from lookalike.ingest.options import MatchOptions
-from lookalike.people.contacts import EMAIL_WITHIN
+from lookalike.people.contacts import EMAIL_WITHIN, HASH
 
 
 def open_list(file: Path, scratch: Path, options: MatchOptions, directory: Directory) -> Sheet:
@@ -19,7 +21,8 @@ def open_list(file: Path, scratch: Path, options: MatchOptions, directory: Direc
     is_header = header_test([options.column, options.value_column])
     sheet = open_sheet(file, scratch, is_header, limits.LIST_BYTES, limits.LIST_ROWS)
     cells = sheet.cells.collect().drop("row")
-    if sheet.has_header and not any(map(is_header, sheet.headers)) and _names_someone(sheet.headers, directory):
+    unknown_header = sheet.has_header and not any(map(is_header, sheet.headers))
+    if unknown_header and ((_is_text(file) and _begins_bare_ids(sheet)) or _names_someone(sheet.headers, directory)):
         first = pl.DataFrame({sheet.key(header): [header] for header in sheet.headers})
         cells = pl.concat([first, cells], how="diagonal_relaxed")
         sheet = replace(sheet, headers=header_names((), len(sheet.headers)), has_header=False)
@@ -39,6 +42,19 @@ def _several_to_a_line(cells: pl.DataFrame) -> bool:
     of_a_kind = len(cells) == 1 or written.str.len_bytes().n_unique() == 1
     numbers = cells.width > 2 and of_a_kind and written.str.contains(r"^\d+$").all()
     return cells.width > 1 and (numbers or written.str.contains("@", literal=True).all())
+
+
+def _is_text(file: Path) -> bool:
+    """Parquet's header is never in doubt."""
+    with file.expanduser().open("rb") as stream:
+        return stream.read(4) != b"PAR1"
+
+
+def _begins_bare_ids(sheet: Sheet) -> bool:
+    """One word above a column of ids may be an id that nobody has, and then it must be counted."""
+    if len(sheet.headers) > 1 or " " in sheet.headers[0]:
+        return False
+    return not as_text(sheet.sample["c0"]).str.contains(f"@|{HASH}|{WRITTEN_PHONE}").any()
 
 
 def _names_someone(cells: list[str], directory: Directory) -> bool:

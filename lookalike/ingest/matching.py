@@ -9,17 +9,10 @@ import polars as pl
 from lookalike.errors import InputError
 from lookalike.ingest.cells.numbers import read_numbers
 from lookalike.ingest.cells.text import SCIENTIFIC, SCIENTIFIC_REASON, as_text
-from lookalike.ingest.directory import EXACT, KINDS, REPAIRED, Directory
+from lookalike.ingest.directory import EXACT, FORMER, KINDS, REPAIRED, Directory
 from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import plain
-from lookalike.ingest.list_columns import (
-    WRITTEN_PHONE,
-    Identifier,
-    contact_columns,
-    country_header,
-    identifiers,
-    is_guessed_id,
-)
+from lookalike.ingest.list_columns import Identifier, country_header, identifiers, is_guessed_id, mixed_contacts
 from lookalike.ingest.list_sheet import open_list
 from lookalike.ingest.mapping import columns_of, find_header
 from lookalike.ingest.options import MatchOptions
@@ -29,6 +22,9 @@ from lookalike.store import Dataset, Store
 from lookalike.store.catalog import state_of
 
 WHY_UNMATCHED = "why it did not match"
+NOT_IN_BASE = "not in the base"
+NO_DETAILS, INVALID = "without an id, email or phone", "not a valid id, email or phone"
+IS_CONTACT = pl.col("user_id").str.contains("@", literal=True) | pl.col("phone").is_not_null()
 
 
 @dataclass(frozen=True)
@@ -76,6 +72,11 @@ def match_people(
     texts = {header: as_text(cells[sheet.key(header)]) for header in sheet.headers}
     countries = texts.get(country_header(sheet) or "")
     values = {column: directory.normal(column.kind, texts[column.header], countries) for column in columns}
+    if len(sheet.headers) == 1:
+        header = sheet.headers[0]
+        for kind, contacts in mixed_contacts(sheet, directory, texts[header]).items():
+            values.setdefault(Identifier(kind, header), directory.normal(kind, contacts, None))
+        columns = list(values)
     fits = pl.concat(
         directory.fits(column.kind, values[column]).with_columns(trust=trust) for trust, column in enumerate(columns)
     )
@@ -84,6 +85,8 @@ def match_people(
         pl.coalesce(pl.lit(None, pl.String), *(values[c] for c in columns if c.kind == kind)).alias(kind)
         for kind in KINDS
     )
+    if _mixes_kinds(columns):
+        rows = rows.with_columns(user_id=pl.when(pl.col("person").is_not_null() | ~IS_CONTACT).then("user_id"))
     rows = rows.with_columns(
         reason=_reasons(dataset, rows, [texts[column.header] for column in columns]),
         value=_values(sheet, cells, options),
@@ -94,21 +97,21 @@ def match_people(
         value=pl.when(pl.col("value").count() > 0).then(pl.col("value").sum())
     )
     report = _report(sheet, columns, rows, people, options)
-    everyone = fits["person"].unique().sort()
-    # A list of one column may mix ids, emails and phones.
-    for column in contact_columns(sheet) if len(sheet.headers) == 1 else []:
-        written = texts[column.header]
-        own = written.filter(written.str.contains(WRITTEN_PHONE)) if column.kind == "phone" else written
-        values.setdefault(column, directory.normal(column.kind, own, None))
     return Matches(
         people=people,
         rows=rows.select("row", "person", "reason", *KINDS, "value", "cells"),
-        everyone=everyone,
+        everyone=fits["person"].unique().sort(),
         certain=_certain(columns, fits, rows),
         details=[cells.rename(column.kind) for column, cells in values.items()],
         guessed_id=next((c.header for c in columns if not options.column and is_guessed_id(sheet, c)), None),
         report=report,
     )
+
+
+def _mixes_kinds(columns: list[Identifier]) -> bool:
+    """Is the column of ids also read for emails or phones? A stranger's is then no id."""
+    ids = {column.header for column in columns if column.kind == "user_id"}
+    return any(column.header in ids for column in columns if column.kind != "user_id")
 
 
 def _numeric_header(sheet: Sheet, names: Sequence[str]) -> str | None:
@@ -131,13 +134,13 @@ def _best(fits: pl.DataFrame) -> pl.DataFrame:
 
 def _certain(columns: list[Identifier], fits: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:
     """Not from a row whose id and email are different people's, nor from a column that may be about someone else."""
-
     kinds = pl.Series([None if column.is_extra else column.kind for column in columns], dtype=pl.String)
     fits = fits.with_columns(kind=kinds.gather(fits["trust"])).drop_nulls("kind")
-    ids, emails = fits.filter(kind="user_id", grade=EXACT), fits.filter(kind="email", grade=EXACT)
+    ids, emails = fits.filter(kind="user_id", grade=EXACT), fits.filter(pl.col("grade") != FORMER, kind="email")
     at_odds = ids.join(emails, "index", "semi").join(emails, ["index", "person"], "anti")
     chosen = fits.join(rows, ["index", "person"], "semi").join(at_odds, "index", "anti")
-    sharing = emails.join(rows.filter(pl.col("person").is_null()), "index", "semi")
+    settled = fits.filter(pl.col("kind") != "email").join(rows, ["index", "person"], "semi")
+    sharing = emails.join(settled, "index", "anti")
     return pl.concat([chosen["person"], sharing["person"]]).unique().sort()
 
 
@@ -149,10 +152,10 @@ def _reasons(dataset: Dataset, rows: pl.DataFrame, written: list[pl.Series]) -> 
         "fitting more than one person": pl.col("shared"),
         None: pl.col("person").is_not_null(),
         SCIENTIFIC_REASON: pl.any_horizontal(cells.str.contains(SCIENTIFIC) for cells in written),
-        "without an id, email or phone": pl.all_horizontal(cells.is_null() for cells in written),
-        "not a valid id, email or phone": pl.all_horizontal(pl.col(KINDS).is_null()),
+        NO_DETAILS: pl.all_horizontal(cells.is_null() for cells in written),
+        INVALID: pl.all_horizontal(pl.col(KINDS).is_null()),
     }
-    reason = pl.lit("not in the base")
+    reason = pl.lit(NOT_IN_BASE)
     for name, fault in reversed(faults.items()):
         reason = pl.when(fault).then(pl.lit(name, pl.String)).otherwise(reason)
     return reason
@@ -176,7 +179,7 @@ def _report(
     used = {column.kind: column.header for column in reversed(columns)}
     notes = list(sheet.notes)
     if repaired := len(rows.filter(pl.col("reason").is_null(), pl.col("grade") == REPAIRED)):
-        notes.append(f"{repaired:,} row(s) matched once dropped zeros or a missing country code were allowed for.")
+        notes.append(f"{repaired:,} row(s) matched in another form, such as without zeros or a country code.")
     if rows.filter(pl.col("person").is_null())["phone"].str.contains(r"^\d{1,20}$").any():
         notes.append("Some unmatched phones have no country code. Give --country to read them.")
     if options.value_column:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from lookalike.people.contacts import hashed
+from lookalike.people.forms import forms_of
 from lookalike.store import Store
 from lookalike.store.catalog import state_of
 from lookalike.store.sql import sha256
@@ -18,6 +19,12 @@ def contact_keys(contacts: pl.Series, secret: str) -> pl.Series:
     slices = (contacts.slice(start, HASHED_AT_ONCE) for start in range(0, len(contacts), HASHED_AT_ONCE))
     keys = [sha256(secret + hashed(some)).str.head(15).str.to_integer(base=16) for some in slices]
     return pl.concat(keys).alias(contacts.name)
+
+
+def equivalent_keys(contacts: pl.Series, secret: str) -> pl.DataFrame:
+    """`index`, `key` and `partial`, for each of the `forms_of` the contacts."""
+    forms = forms_of(contacts)
+    return forms.select("index", key=contact_keys(forms["form"], secret), partial="partial")
 
 
 def owners(keys: pl.DataFrame, kind: str) -> pl.DataFrame:

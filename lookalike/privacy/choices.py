@@ -1,22 +1,32 @@
-"""Writes the next version of the tables, with some people suppressed or erased."""
+"""Reads a list of people who made a choice, and refuses one that would miss some of them or catch too many."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 from pydantic import BaseModel
 
 from lookalike.errors import InputError
-from lookalike.ingest.consent import mixed_answers
-from lookalike.ingest.matching import Matches, match_people
+from lookalike.ingest.headers import ITEM_ID, ORDER_ID, plain
+from lookalike.ingest.matching import NOT_IN_BASE, Matches, match_people
 from lookalike.ingest.options import MatchOptions
-from lookalike.people.blocklist import Blocklist, shortened
+from lookalike.people.blocklist import Blocklist
+from lookalike.people.contacts import HASH
 from lookalike.people.keys import secret_of
-from lookalike.store import Dataset, Store, Version, tables
-from lookalike.store.catalog import state_of
+from lookalike.store import Dataset, Store, steady
 
-PERSON = pl.col("person")
-NOT_IN_BASE = "not in the base"
+FEW_PEOPLE = 10  # a list of no more needs no confirmation
+LARGE_SHARE = 1 / 3
+ROWS_NAMED = 5
+NO_COUNTRY = "a phone number without a country code (give --country, or add a country column)"
+UNDERSTOOD = (NOT_IN_BASE, "suppressed", "no longer in the base", "fitting more than one person")
+
+
+class ChoiceOptions(MatchOptions):
+    confirm: bool = False
+    """Go on although the list names a large share of the base, or looks like orders."""
+    skip_unreadable: bool = False
+    """Go on although some rows cannot be read."""
 
 
 class ChoiceReport(BaseModel):
@@ -24,106 +34,109 @@ class ChoiceReport(BaseModel):
     people: int
     """Known people whom the list names."""
     strangers: int
-    """Rows that name nobody known. The choice holds for them too, if they are imported later."""
+    """Rows that name nobody known. An opt-out or an erasure holds for them too, if they are imported later."""
     unreadable: dict[str, int]
-    """Rows that had no effect, by reason."""
+    """Rows that were skipped on request, by reason."""
     notes: list[str]
 
 
-def suppress(store: Store, file: Path, options: MatchOptions) -> ChoiceReport:
-    with store.lock("data"):
-        old = store.dataset()
-        matches, blocklist = match_people(store, old, file, options), Blocklist.of(old, secret_of(store))
-        if header := mixed_answers(matches.rows["cells"].struct.unnest()):
-            raise InputError(
-                f"By the column {header!r}, not everyone in this list has opted out, and suppressing cannot be undone. "
-                "Keep only those who have, or import the file as users. To suppress them all, remove that column."
-            )
-        people = old.people().with_columns(pl.col("suppressed") | PERSON.is_in(matches.everyone.implode()))
-        blocked = blocklist.with_keys(blocklist.keyed(matches.details), forgotten=False)
-        publish(store, old, {tables.PEOPLE_FILE: people, tables.BLOCKED_FILE: blocked.lazy()})
-    return report_of(matches, len(matches.everyone))
+class ChoicePreview(ChoiceReport):
+    base: int
+    """All the people in the base."""
+    columns: dict[str, str]
+    """The header that was read for ids, for emails and for phones."""
+    question: str | None
+    """Why the list needs `confirm`, if it does."""
+    problem: str | None
+    """Which rows cannot be read, if any. They need mending, or `skip_unreadable`."""
 
 
-def erase(store: Store, file: Path, options: MatchOptions, check: Callable[[pl.Series], None]) -> ChoiceReport:
-    """`check` sees the people before anything changes, and may refuse."""
-    with store.lock("data"):
-        old = store.dataset()
-        matches, blocklist = match_people(store, old, file, options), Blocklist.of(old, secret_of(store))
-        if matches.guessed_id:
-            raise InputError(
-                f"The column {matches.guessed_id!r} matches some customer ids, perhaps by chance, and an erasure "
-                "cannot be undone. Keep only the column that names the people, or name it with --column."
-            )
-        named = pl.coalesce("merged_into", "person").is_in(matches.certain.implode())
-        records = old.people().filter(named).collect()
-        check(records["person"])
-        gone = PERSON.is_in(records["person"].implode())
-        # Someone who only may be meant is not erased, which could not be undone, but gets no more ads.
-        doubtful = PERSON.is_in(matches.everyone.implode()) & ~gone
-        people = old.people().with_columns(
-            pl.when(~gone).then(pl.col("user_id", "email", "phone", "mobile_ad_id")),
-            pl.col("in_base", "listed", "anonymous") & ~gone,
-            pl.col("suppressed") | doubtful,
-            # It stays known that consent was asked for, or everyone else would become reachable.
-            consent=pl.when(gone & pl.col("consent")).then(False).otherwise("consent"),
+@dataclass(frozen=True)
+class Choice:
+    matches: Matches
+    preview: ChoicePreview
+
+    def report(self, people: int, *notes: str) -> ChoiceReport:
+        counts = self.preview.model_dump(include={"rows", "strangers", "unreadable"})
+        return ChoiceReport(**counts, people=people, notes=[*self.preview.notes, *notes])
+
+    def report_of_certain(self, fate_of_others: str) -> ChoiceReport:
+        unsure = len(self.matches.everyone) - len(self.matches.certain)
+        note = f"{unsure:,} more fit a row roughly, or by only some of its details. {fate_of_others}"
+        return self.report(len(self.matches.certain), *[note] * bool(unsure))
+
+
+@steady
+def preview(store: Store, file: Path, options: ChoiceOptions) -> ChoicePreview:
+    return _read(store, store.dataset(), file, options).preview
+
+
+def read_choice(store: Store, dataset: Dataset, file: Path, options: ChoiceOptions) -> Choice:
+    choice = _read(store, dataset, file, options)
+    if choice.preview.problem and not options.skip_unreadable:
+        raise InputError(f"{choice.preview.problem} Nothing was changed. Mend them, or give --skip-unreadable.")
+    if choice.preview.question and not options.confirm:
+        raise InputError(f"{choice.preview.question} Nothing was changed. If it is the right list, give --confirm.")
+    return choice
+
+
+def require_named_ids(matches: Matches) -> None:
+    if matches.guessed_id:
+        raise InputError(
+            f"The column {matches.guessed_id!r} matches some customer ids, perhaps by chance. "
+            "Keep only the column that names the people, or name it with --column."
         )
-        changed = {
-            tables.PEOPLE_FILE: people,
-            tables.PROFILES_FILE: old.profiles().with_columns(pl.when(~gone).then(pl.exclude("person")).name.keep()),
-            tables.BLOCKED_FILE: blocked_after(old, blocklist, matches.details, records).lazy(),
-        }
-        for name in (tables.CONTACT_KEYS_FILE, tables.IMPRESSIONS_FILE, *event_files(old)):
-            rows = pl.scan_parquet(old.version / name, glob=False)
-            if rows.select(gone.any()).collect(engine="streaming").item():
-                changed[name] = rows.filter(~gone.fill_null(False))
-        publish(store, old, changed)
-    report = report_of(matches, len(matches.certain))
-    if unsure := len(matches.everyone) - len(matches.certain):
-        report.notes.append(
-            f"{unsure:,} more fit a row roughly, or by only some of its details. They were suppressed, not erased."
-        )
-    return report
 
 
-def blocked_after(old: Dataset, blocklist: Blocklist, listed: list[pl.Series], records: pl.DataFrame) -> pl.DataFrame:
-    """Block every spelling that could bring these people back, except one that also names someone who stays."""
-    gone = PERSON.is_in(records["person"].implode())
-    details = [*listed, records["user_id"], *shortened(records["user_id"]), *shortened(records["phone"])]
-    ids = pl.concat(cells for cells in details if cells.name == "user_id").drop_nulls()
-    staying = old.people().filter(~gone, pl.col("user_id").is_in(ids.implode())).select("user_id").collect()
-    contacts = old.contact_keys().with_columns(pl.col("kind").cast(pl.String))
-    keys = pl.concat([blocklist.keyed(details), contacts.filter(gone).select("kind", "key").collect()])
-    shared = contacts.filter(~gone, pl.col("key").is_in(keys["key"].implode())).select("kind", "key").collect()
-    keys = keys.join(pl.concat([blocklist.keyed([staying.to_series()]), shared]), ["kind", "key"], "anti")
-    return blocklist.with_keys(pl.concat([keys, shared.with_columns(kind=pl.lit(tables.SHARED))]), forgotten=True)
-
-
-def event_files(dataset: Dataset) -> list[str]:
-    return [f"{tables.EVENTS_FOLDER}/{part.name}" for part in dataset.event_parts()]
-
-
-def publish(store: Store, old: Dataset, changed: dict[str, pl.LazyFrame]) -> None:
-    with store.draft("data") as version:
-        write_version(version, old, changed)
-        with store.publishing(version) as session:
-            state_of(session).data_version = version.name
-
-
-def write_version(version: Version, old: Dataset, changed: dict[str, pl.LazyFrame]) -> None:
-    (version / tables.EVENTS_FOLDER).mkdir()
-    version.keep(old.version, *(name for name in (*tables.FILES, *event_files(old)) if name not in changed))
-    for name, rows in changed.items():
-        rows.sink_parquet(version / name)
-
-
-def report_of(matches: Matches, people: int) -> ChoiceReport:
-    reasons = matches.report.reasons
-    understood = (NOT_IN_BASE, "suppressed", "no longer in the base", "fitting more than one person")
-    return ChoiceReport(
-        rows=matches.report.rows,
-        people=people,
-        strangers=reasons.get(NOT_IN_BASE, 0),
-        unreadable={reason: count for reason, count in reasons.items() if reason not in understood},
-        notes=list(matches.report.notes),
+def _read(store: Store, dataset: Dataset, file: Path, options: ChoiceOptions) -> Choice:
+    matches = match_people(store, dataset, file, options)
+    reason, has_no_country = pl.col("reason"), ~pl.col("phone").str.contains(rf"^\+|{HASH}")
+    # An erasure that is run again no longer finds its people.
+    has_no_country &= ~Blocklist.of(dataset, secret_of(store)).lists(
+        "phone", matches.rows["phone"], only_forgotten=True
     )
+    only_that = (reason == NOT_IN_BASE) & pl.col("user_id").is_null() & pl.col("email").is_null() & has_no_country
+    rows = matches.rows.select("row", pl.when(only_that).then(pl.lit(NO_COUNTRY)).otherwise(reason).alias("reason"))
+    unreadable = rows.filter(~reason.is_in(UNDERSTOOD)).group_by("reason", maintain_order=True).agg("row").rows()
+    base = int(dataset.mask(pl.col("in_base")).sum())
+    return Choice(
+        matches,
+        ChoicePreview(
+            rows=len(rows),
+            people=len(matches.everyone),
+            strangers=len(rows.filter(reason == NOT_IN_BASE)),
+            unreadable={why: len(numbers) for why, numbers in unreadable},
+            notes=list(matches.report.notes),
+            base=base,
+            columns=matches.report.columns,
+            question=_question(matches, base),
+            problem=_problem(unreadable),
+        ),
+    )
+
+
+def _question(matches: Matches, base: int) -> str | None:
+    people = len(matches.everyone)
+    is_orders = any(plain(header) in (*ORDER_ID, *ITEM_ID) for header in matches.rows["cells"].struct.fields)
+    if people <= FEW_PEOPLE or not (is_orders or people > LARGE_SHARE * base):
+        return None
+    return f"This list names {people:,} of your {base:,} people{', and looks like a file of orders' * is_orders}."
+
+
+def _problem(unreadable: list[tuple[str, list[int]]]) -> str | None:
+    """By number only, since the cells are personal."""
+    parts = [
+        f"row {', '.join(map(str, rows[:ROWS_NAMED]))}"
+        + (f" and {len(rows) - ROWS_NAMED:,} more" if len(rows) > ROWS_NAMED else "")
+        + f": {reason}"
+        for reason, rows in unreadable
+    ]
+    return (
+        f"Some rows of the list cannot be read, counting from its first person; {'; '.join(parts)}." if parts else None
+    )
+
+
+def suppress(store: Store, file: Path, options: MatchOptions) -> ChoiceReport:
+    from lookalike.privacy import opting
+
+    return opting.suppress(store, file, ChoiceOptions.of(**dict(options)))

@@ -8,10 +8,11 @@ from sqlalchemy import delete, select
 
 from lookalike import outputs, progress
 from lookalike.ctr import stored as click_models
-from lookalike.delivery import removals
+from lookalike.delivery import opt_outs, removals
 from lookalike.errors import InputError, is_full_disk
-from lookalike.ingest import MatchOptions, inbox
-from lookalike.privacy import choices
+from lookalike.ingest import inbox
+from lookalike.privacy import erased_tables
+from lookalike.privacy.choices import ChoiceOptions, ChoiceReport, read_choice, require_named_ids
 from lookalike.scoring import models
 from lookalike.store import Store, Version, tables, uploads
 from lookalike.store.catalog import AudienceRow, SeedModelRow, SeedRow
@@ -20,31 +21,27 @@ from lookalike.store.queue import Queue
 STAGE = "Erasing"
 
 
-class ForgetReport(choices.ChoiceReport):
+class ForgetReport(ChoiceReport):
     removal_files: list[Path]
     """One or more for each platform that received any of these people."""
 
 
-def forget(store: Store, file: Path, folder: Path | None, options: MatchOptions) -> ForgetReport:
-    folder, queue = folder or file.parent, Queue(store)
-
-    def check_folder(persons: pl.Series) -> None:
-        if removals.rows_sent(store, persons):
-            outputs.folder_for(folder)
-
+def forget(store: Store, file: Path, folder: Path | None, options: ChoiceOptions) -> ForgetReport:
+    folder, queue = folder or removals.folder_beside(store, file), Queue(store)
     progress.report(STAGE, 0)
     take_in_posted_events(store)
-    report = choices.erase(store, file, options, check_folder)
+    report = erase_from_tables(store, file, folder, ChoiceOptions.of(**dict(options)))
     catch_up(store)  # the slow part, while others can still work
     progress.report(STAGE, 0.8)
     with store.alone():
         catch_up(store)  # a first training may have ended meanwhile
         inbox.discard_drafts(store)
-        erased = pl.Series(store.dataset().erased)
-        files = removals.write_removals(removals.rows_sent(store, erased), folder)
+        dataset = store.dataset()
+        erased = pl.concat([pl.Series(dataset.erased), opt_outs.erased_strangers(dataset)])
+        files = [removal.file for removal in removals.write_removals(store, removals.rows_sent(store, erased), folder)]
         scrub_lists(store, erased)
-        for file in store.versions.glob(f"*/{click_models.WEIGHTS_FILE}"):
-            click_models.erase(Version(file.parent), erased.to_numpy())
+        for weights in store.versions.glob(f"*/{click_models.WEIGHTS_FILE}"):
+            click_models.erase(Version(weights.parent), dataset.erased)
         with store.transaction() as session:
             session.execute(delete(SeedModelRow))
         store.sweep(even_in_use=("data", "model", "seed-model"))
@@ -52,15 +49,26 @@ def forget(store: Store, file: Path, folder: Path | None, options: MatchOptions)
         uploads.discard(store, unfinished, everything=True)
         if count := len([kept for kept in store.files.glob("*") if kept not in file.resolve().parents]):
             report.notes.append(f"{count} uploaded file(s) wait for a job. They are screened when read, then deleted.")
-    # The error of a failed job may quote a cell.
-    if failed := [job.id for job in queue.recent(10**6) if job.status == "failed"]:
-        queue.client.delete_workflows(failed)
     store.compact()
     # The list goes last, since an interrupted run needs it again.
     if file.resolve().is_relative_to(store.files):
         shutil.rmtree(file.resolve().parent, ignore_errors=True)
     progress.report(STAGE, 1)
     return ForgetReport(**dict(report), removal_files=files)
+
+
+def erase_from_tables(store: Store, file: Path, folder: Path, options: ChoiceOptions) -> ChoiceReport:
+    with store.lock("data"):
+        old = store.dataset()
+        choice = read_choice(store, old, file, options)
+        matches = choice.matches
+        require_named_ids(matches)
+        records = erased_tables.records_of(old, matches)
+        strangers = opt_outs.kept(old).filter(opt_outs.IS_STRANGER, choice.preview.strangers > 0)
+        if removals.rows_sent(store, pl.concat([records["person"], strangers["person"]])):
+            outputs.folder_for(folder)
+        erased_tables.erase(store, old, matches, records)
+    return choice.report_of_certain("They were suppressed, not erased.")
 
 
 def catch_up(store: Store) -> None:

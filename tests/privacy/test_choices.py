@@ -56,8 +56,8 @@ def test_no_barred_person_is_in_any_export(with_people, tmp_path, seed):
 
 def test_an_opt_out_waits_for_a_stranger(with_people, tmp_path):
     workspace = with_people(email=["a@example.com"])
-    report = workspace.suppress(listing(tmp_path, "user_id,email", ",Late@example.com", "u9,", ",1.2E+10"))
-    assert (report.people, report.strangers, sum(report.unreadable.values())) == (0, 2, 1)
+    report = workspace.suppress(listing(tmp_path, "user_id,email", ",Late@example.com", "u9,"))
+    assert (report.people, report.strangers) == (0, 2)
     workspace.import_data(users=listing(tmp_path, "user_id,email", "u8,late@example.com", "u9,", "u10,"))
     dataset = workspace.store.dataset()
     assert sorted(dataset.user_ids(np.flatnonzero(dataset.learnable))) == ["u0", "u10"]
@@ -169,7 +169,7 @@ def test_no_spelling_of_a_barred_detail_is_exported(with_people, tmp_path):
 @pytest.mark.parametrize(
     ("listed", "imported"),
     [
-        (["phone", "(202) 555-0199"], "x,,202-555-0199,US"),
+        (["phone,country", "(202) 555-0199,US"], "x,,202-555-0199,US"),
         (["user_id", "777"], "000777,,,"),
         (["Email,Email Address", "c@example.com,d@example.com"], "x,d@example.com,,"),
         (["a@example.com", "+12025550199"], "x,,+12025550199,"),

@@ -1,0 +1,74 @@
+"""Writes the next version of the tables, without the people whom an erasure names."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from lookalike.delivery import opt_outs
+from lookalike.ingest.matching import NOT_IN_BASE, Matches
+from lookalike.people.blocklist import DETAILS, SOLE_PHONE, Blocklist, shortened
+from lookalike.people.holders import Holders
+from lookalike.people.keys import KINDS, secret_of
+from lookalike.privacy.versions import event_files, publish
+from lookalike.store import Dataset, Store, tables
+
+PERSON = pl.col("person")
+
+
+def records_of(old: Dataset, matches: Matches) -> pl.DataFrame:
+    """The people to erase, with the records that were merged into theirs."""
+    return old.people().filter(pl.coalesce("merged_into", "person").is_in(matches.certain.implode())).collect()
+
+
+def details_of(matches: Matches, records: pl.DataFrame) -> list[pl.Series]:
+    return [*matches.details, *records.select(DETAILS)]
+
+
+def erase(store: Store, old: Dataset, matches: Matches, records: pl.DataFrame) -> None:
+    blocklist, gone = Blocklist.of(old, secret_of(store)), PERSON.is_in(records["person"].implode())
+    # Someone who only may be meant is not erased, which could not be undone, but gets no more ads.
+    doubtful = PERSON.is_in(matches.everyone.implode()) & ~gone
+    people = old.people().with_columns(
+        pl.when(~gone).then(pl.col("user_id", "email", "phone", "mobile_ad_id")),
+        pl.col("in_base", "listed", "anonymous") & ~gone,
+        pl.col("suppressed") | doubtful,
+        # It stays known that consent was asked for, or everyone else would become reachable.
+        consent=pl.when(gone & pl.col("consent")).then(False).otherwise("consent"),
+    )
+    keys = keys_to_block(old, blocklist, matches, records)
+    theirs = replace(blocklist, entries=keys.with_columns(forgotten=True))
+    changed = {
+        tables.PEOPLE_FILE: people,
+        tables.PROFILES_FILE: old.profiles().with_columns(pl.when(~gone).then(pl.exclude("person")).name.keep()),
+        tables.BLOCKED_FILE: blocklist.with_keys(keys, forgotten=True).lazy(),
+        opt_outs.FILE: opt_outs.without(old, records["person"], theirs, erased=True).lazy(),
+    }
+    for name in (tables.CONTACT_KEYS_FILE, tables.IMPRESSIONS_FILE, *event_files(old)):
+        rows = pl.scan_parquet(old.version / name, glob=False)
+        if rows.select(gone.any()).collect(engine="streaming").item():
+            changed[name] = rows.filter(~gone.fill_null(False))
+    publish(store, old, changed)
+
+
+def keys_to_block(old: Dataset, blocklist: Blocklist, matches: Matches, records: pl.DataFrame) -> pl.DataFrame:
+    """Every spelling that could bring these people back, except those of a detail that someone who stays has too."""
+    gone = PERSON.is_in(records["person"].implode())
+    staying, contacts = old.people().filter(~gone), old.contact_keys().with_columns(pl.col("kind").cast(pl.String))
+    details = [*details_of(matches, records), shortened(records["user_id"])]
+    by_kind = {kind: pl.concat(cells for cells in details if cells.name == kind).drop_nulls() for kind in DETAILS}
+    ids = by_kind["user_id"]
+    taken = staying.filter(pl.col("user_id").is_in(ids.implode())).select("user_id").collect().to_series()
+    free, shared = [ids.filter(~ids.is_in(taken.implode()))], []
+    holders = Holders(staying, contacts.filter(~gone), blocklist.secret)
+    for kind in KINDS:
+        held = holders.of(kind, by_kind[kind])
+        free.append(by_kind[kind].scatter(held["index"].unique().sort(), None))
+        shared.append(held["key"])
+    keys = pl.concat([blocklist.keyed(free), contacts.filter(gone).select("kind", "key").collect()])
+    shared.append(contacts.filter(~gone, pl.col("key").is_in(keys["key"].implode())).collect()["key"])
+    in_common = pl.concat(shared).to_frame().select(kind=pl.lit(tables.SHARED), key="key")
+    strangers = matches.rows.filter(pl.col("user_id").is_null(), pl.col("email").is_null(), reason=NOT_IN_BASE)
+    # A phone that was blocked before is a known person's, whose erasure is being run again.
+    new = strangers["phone"].filter(~blocklist.lists("phone", strangers["phone"], only_forgotten=True))
+    sole = blocklist.keyed([new]).filter(kind="phone").with_columns(kind=pl.lit(SOLE_PHONE))
+    return pl.concat([keys.join(in_common, "key", "anti"), in_common, sole])

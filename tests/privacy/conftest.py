@@ -1,0 +1,1 @@
+from tests.delivery.conftest import with_people  # noqa: F401
