@@ -9,8 +9,8 @@ TABLE_BYTES = 16 * 2**30
 """A users or items file, packed or unpacked."""
 WORKBOOK_BYTES = 2**30
 """Any workbook, unpacked."""
-WORKSHEET_CELLS = 100_000_000
-"""Rows times columns, up to the last cell that holds anything."""
+WORKBOOK_MEMORY, MEMORY_PER_WORKBOOK_BYTE = 768 * 2**20, 5
+"""What reading a workbook may take: so much, and more for each unpacked byte."""
 COLUMNS = 2_000
 CELL_CHARACTERS = 100_000
 LINE_BYTES = 2**21

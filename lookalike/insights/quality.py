@@ -45,6 +45,11 @@ class Quality(BaseModel):
         lift = float(np.interp(np.log(reach), np.log(reaches), lifts))
         return lift, min(1, lift * reach)
 
+    def between(self, start: float, end: float) -> tuple[float, float]:
+        """Lift and recall of the band between two reaches."""
+        recall = max(0, self.at(end)[1] - (self.at(start)[1] if start else 0))
+        return recall / (end - start), recall
+
 
 def narrowest(trial: Trial) -> float:
     return min(1, FEWEST_PLACES / max(trial.others, 1))

@@ -129,14 +129,21 @@ def test_packed_files_are_limited_by_their_unpacked_size(tmp_path, monkeypatch):
         read(tmp_path, as_workbook(TABLE))
 
 
-def test_one_far_cell_does_not_exhaust_memory(tmp_path):
+@pytest.mark.parametrize("cell", ["XFD1048576", "CQ1048576"])
+def test_one_far_cell_does_not_exhaust_memory(tmp_path, cell):
     file = io.BytesIO()
     with xlsxwriter.Workbook(file) as book:
         sheet = book.add_worksheet()
         sheet.write("A1", "user_id")
-        sheet.write("XFD1048576", "stray")
+        sheet.write(cell, "stray")
     with pytest.raises(InputError, match="far outside"):
         read(tmp_path, file.getvalue())
+
+
+def test_one_long_string_in_every_row_does_not_exhaust_memory(tmp_path):
+    text = "long " * 6000
+    with pytest.raises(InputError, match="too much memory"):
+        read(tmp_path, as_workbook([["user_id", "a", "b", "c"], *[["1", text, text, text]] * 10_000]))
 
 
 def test_a_missing_file_a_folder_and_a_missing_column(shop):

@@ -60,7 +60,7 @@ def open_sheet(
     if start == b"PAR1":
         return _parquet_sheet(file, name, folder, most_rows)
     if start == b"PK\x03\x04":
-        return _text_sheet(name, packed.worksheet(file, name, is_header), folder)
+        return _text_sheet(name, packed.worksheet(file, name, folder, is_header), folder)
     return _text_sheet(name, delimited.read_delimited(file, name, folder, is_header, most_rows), folder)
 
 
