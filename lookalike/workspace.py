@@ -30,7 +30,8 @@ from lookalike.insights import effect
 from lookalike.insights.audience import Audience
 from lookalike.insights.overlap import Overlap, overlap
 from lookalike.insights.overview import Overview, overview
-from lookalike.privacy import choices
+from lookalike.privacy import choices, opting
+from lookalike.privacy.choices import ChoiceOptions, ChoicePreview, ChoiceReport
 from lookalike.rules import RuleOptions
 from lookalike.seeds import live_seeds, seeds
 from lookalike.seeds.seeds import Seed
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from lookalike.background import Jobs
     from lookalike.checking import CheckReport
     from lookalike.ctr.stored import ClickReport
+    from lookalike.delivery.removals import Removal
     from lookalike.ingest.log import Import
     from lookalike.ingest.reports import Totals
     from lookalike.insights.quality import Quality
@@ -253,15 +255,35 @@ class Workspace:
         """Compare an exported audience with its holdout. The options are those of `MeasureOptions`."""
         return effect.measure(self.store, audience, Path(conversions), MeasureOptions.of(**options))
 
-    def suppress(self, file: File, **options: Any) -> choices.ChoiceReport:
-        """Keep the listed people out of seeds, training, audiences and exports."""
-        return choices.suppress(self.store, Path(file), MatchOptions.of(**options))
+    def preview_choice(self, file: File, **options: Any) -> ChoicePreview:
+        """Whom a list of opt-outs, opt-ins or erasures names, without changing anything."""
+        return choices.preview(self.store, Path(file), ChoiceOptions.of(**options))
+
+    def suppress(self, file: File, **options: Any) -> ChoiceReport:
+        """Keep the listed people out of seeds, training, audiences and exports. See `ChoiceOptions`."""
+        return opting.suppress(self.store, Path(file), ChoiceOptions.of(**options))
+
+    def opt_in(self, file: File, **options: Any) -> ChoiceReport:
+        """Record that the listed people have agreed again, which lifts their refusals and opt-outs."""
+        return opting.opt_in(self.store, Path(file), ChoiceOptions.of(**options))
 
     def forget(self, file: File, removals: File | None = None, **options: Any) -> ForgetReport:
         """Erase the listed people. Removal files for platforms go into the folder `removals`, or beside the list."""
         from lookalike.privacy.erasure import forget
 
-        return forget(self.store, Path(file), path_of(removals), MatchOptions.of(**options))
+        return forget(self.store, Path(file), path_of(removals), ChoiceOptions.of(**options))
+
+    def removals(self) -> list[Removal]:
+        """The removal files of every erasure that have yet to be dealt with, oldest first."""
+        from lookalike.delivery.removals import pending
+
+        return pending(self.store)
+
+    def finish_removal(self, name: str) -> None:
+        """Delete a removal file that has been uploaded."""
+        from lookalike.delivery.removals import finish
+
+        finish(self.store, name)
 
     def train_ctr(self, model: str | None = None, **options: Any) -> ClickReport:
         """Train base, din, bst or dlrm on the impressions. The options are those of `ClickOptions`."""

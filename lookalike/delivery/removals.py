@@ -21,6 +21,8 @@ class Removal(BaseModel):
     to: str
     file: Path
     created_at: datetime
+    reported: bool = False
+    """Whether the erasure that wrote it came to its end."""
 
 
 RECORD_FILE = "removals.json"  # where the files are; they hold platforms' hashes, so they are not kept here themselves
@@ -48,7 +50,7 @@ def rows_sent(store: Store, persons: pl.Series) -> dict[str, pl.DataFrame]:
     return {name: pl.concat(parts).unique(maintain_order=True) for name, parts in sorted(found.items())}
 
 
-def write_removals(store: Store, sent: dict[str, pl.DataFrame], folder: Path) -> list[Removal]:
+def write_removals(store: Store, sent: dict[str, pl.DataFrame], folder: Path) -> None:
     """The time is in their names, so that one erasure's files do not replace another's."""
     written, time = [], now().replace(tzinfo=UTC)
     with store.lock("removals"), outputs.whole_or_absent() as batch:
@@ -58,7 +60,15 @@ def write_removals(store: Store, sent: dict[str, pl.DataFrame], folder: Path) ->
             written += [Removal(name=file.name, to=to, file=file, created_at=time) for file in files]
         # Recorded before they appear, so that no file is ever out of sight.
         _record(store, [*_recorded(store), *written])
-    return written
+
+
+def take_unreported(store: Store) -> list[Path]:
+    """The files of this erasure, and of any that was interrupted."""
+    with store.lock("removals"):
+        files = [removal.file for removal in pending(store) if not removal.reported]
+        if files:
+            _record(store, [removal.model_copy(update={"reported": True}) for removal in _recorded(store)])
+    return files
 
 
 def pending(store: Store) -> list[Removal]:

@@ -134,9 +134,3 @@ def _problem(unreadable: list[tuple[str, list[int]]]) -> str | None:
     return (
         f"Some rows of the list cannot be read, counting from its first person; {'; '.join(parts)}." if parts else None
     )
-
-
-def suppress(store: Store, file: Path, options: MatchOptions) -> ChoiceReport:
-    from lookalike.privacy import opting
-
-    return opting.suppress(store, file, ChoiceOptions.of(**dict(options)))

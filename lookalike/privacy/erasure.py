@@ -7,18 +7,20 @@ import polars as pl
 from sqlalchemy import delete, select
 
 from lookalike import outputs, progress
-from lookalike.ctr import stored as click_models
+from lookalike.ctr.revision import erase_everywhere
 from lookalike.delivery import opt_outs, removals
 from lookalike.errors import InputError, is_full_disk
 from lookalike.ingest import inbox
 from lookalike.privacy import erased_tables
 from lookalike.privacy.choices import ChoiceOptions, ChoiceReport, read_choice, require_named_ids
 from lookalike.scoring import models
+from lookalike.scoring.revision import drop_reports
 from lookalike.store import Store, Version, tables, uploads
 from lookalike.store.catalog import AudienceRow, SeedModelRow, SeedRow
 from lookalike.store.queue import Queue
 
 STAGE = "Erasing"
+SURE_LENGTH = 5
 
 
 class ForgetReport(ChoiceReport):
@@ -30,7 +32,7 @@ def forget(store: Store, file: Path, folder: Path | None, options: ChoiceOptions
     folder, queue = folder or removals.folder_beside(store, file), Queue(store)
     progress.report(STAGE, 0)
     take_in_posted_events(store)
-    report = erase_from_tables(store, file, folder, ChoiceOptions.of(**dict(options)))
+    report = erase_from_tables(store, file, folder, options)
     catch_up(store)  # the slow part, while others can still work
     progress.report(STAGE, 0.8)
     with store.alone():
@@ -38,10 +40,10 @@ def forget(store: Store, file: Path, folder: Path | None, options: ChoiceOptions
         inbox.discard_drafts(store)
         dataset = store.dataset()
         erased = pl.concat([pl.Series(dataset.erased), opt_outs.erased_strangers(dataset)])
-        files = [removal.file for removal in removals.write_removals(store, removals.rows_sent(store, erased), folder)]
+        removals.write_removals(store, removals.rows_sent(store, erased), folder)
         scrub_lists(store, erased)
-        for weights in store.versions.glob(f"*/{click_models.WEIGHTS_FILE}"):
-            click_models.erase(Version(weights.parent), dataset.erased)
+        erase_everywhere(store)
+        drop_reports(store)
         with store.transaction() as session:
             session.execute(delete(SeedModelRow))
         store.sweep(even_in_use=("data", "model", "seed-model"))
@@ -54,7 +56,7 @@ def forget(store: Store, file: Path, folder: Path | None, options: ChoiceOptions
     if file.resolve().is_relative_to(store.files):
         shutil.rmtree(file.resolve().parent, ignore_errors=True)
     progress.report(STAGE, 1)
-    return ForgetReport(**dict(report), removal_files=files)
+    return ForgetReport(**dict(report), removal_files=removals.take_unreported(store))
 
 
 def erase_from_tables(store: Store, file: Path, folder: Path, options: ChoiceOptions) -> ChoiceReport:
@@ -67,8 +69,23 @@ def erase_from_tables(store: Store, file: Path, folder: Path, options: ChoiceOpt
         strangers = opt_outs.kept(old).filter(opt_outs.IS_STRANGER, choice.preview.strangers > 0)
         if removals.rows_sent(store, pl.concat([records["person"], strangers["person"]])):
             outputs.folder_for(folder)
+        discard_jobs_quoting(store, erased_tables.details_of(matches, records))
         erased_tables.erase(store, old, matches, records)
     return choice.report_of_certain("They were suppressed, not erased.")
+
+
+def discard_jobs_quoting(store: Store, details: list[pl.Series]) -> None:
+    """An error that format 1 stored may quote a cell. Other failures stay in sight."""
+    queue = Queue(store)
+    if not (failed := [job for job in queue.recent(10**6) if job.error]):
+        return
+    cells = pl.concat(details).drop_nulls().str.strip_prefix("+")
+    # A short id is only looked for in quotes, since any count or word could equal it.
+    quotes = pl.concat([cells.filter(cells.str.len_chars() >= SURE_LENGTH), "'" + cells + "'"])
+    errors = pl.Series([job.error for job in failed])
+    quoting = errors.str.contains_any(quotes.to_list(), ascii_case_insensitive=True)
+    if ids := [job.id for job, quotes_one in zip(failed, quoting, strict=True) if quotes_one]:
+        queue.client.delete_workflows(ids)
 
 
 def catch_up(store: Store) -> None:
@@ -89,8 +106,6 @@ def take_in_posted_events(store: Store) -> None:
 def scrub_lists(store: Store, erased: pl.Series) -> None:
     """Seeds, audiences and logged exports change in place, so that copies which are still open lose them too."""
     sizes = {}
-    for file in store.versions.glob(f"*/{tables.SAMPLE_FILE}"):
-        file.unlink()
     for file in (
         file for name in (tables.EDITS_FILE, tables.MEMBERS_FILE) for file in store.versions.glob(f"*/{name}")
     ):

@@ -63,6 +63,17 @@ def test_a_first_id_in_letters_is_no_header(known):
     assert known.matched("zed\n") == ["zed"]
 
 
+@pytest.mark.parametrize("first", ["nobody", "no-such-id", "C17"])
+def test_a_first_id_that_nobody_has_is_counted(known, first):
+    report = known.match(f"{first}\nzed\n001\n").report
+    assert (report.rows, report.matched, report.unmatched) == (3, 2, 1)
+
+
+@pytest.mark.parametrize("text", ["Best people\n001\n", "uid\n001\n", "Winners\nann@example.com\n"])
+def test_a_header_is_not_counted(known, text):
+    assert known.match(text).report.rows == 1
+
+
 def test_an_exact_match_beats_a_repaired_one(known):
     assert known.matched("user_id,email\n3,\n1,bob@example.com\n,twins@example.com\n") == ["3", "002"]
 

@@ -12,12 +12,8 @@ from lookalike.delivery.formats import FORMATS
 from lookalike.scoring import models
 from tests import planted
 from tests.delivery.lists import read, sha256
+from tests.privacy.lists import everything_in, listing
 from tests.processes import until
-
-
-def listing(folder, *lines):
-    (folder / "list.csv").write_text("\n".join(lines) + "\n")
-    return folder / "list.csv"
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -61,13 +57,6 @@ def test_an_opt_out_waits_for_a_stranger(with_people, tmp_path):
     workspace.import_data(users=listing(tmp_path, "user_id,email", "u8,late@example.com", "u9,", "u10,"))
     dataset = workspace.store.dataset()
     assert sorted(dataset.user_ids(np.flatnonzero(dataset.learnable))) == ["u0", "u10"]
-
-
-def everything_in(workspace):
-    """Every byte, and the text of every Parquet file, which is packed."""
-    files = [file for file in workspace.store.root.rglob("*") if file.is_file()]
-    unpacked = [str(pl.read_parquet(file).rows()).encode() for file in files if file.suffix == ".parquet"]
-    return b"".join([*unpacked, *(file.read_bytes() for file in files)])
 
 
 def test_forget_leaves_no_trace_and_needs_no_retraining(trained, tmp_path):
