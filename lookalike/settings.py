@@ -1,10 +1,11 @@
 """The options of training and expansion. This module is light, so that a command can check them first."""
 
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from lookalike.errors import InputError
 from lookalike.options import Excluded, Options, Words
@@ -15,6 +16,7 @@ Merge = Literal["attention", "concat", "both"]
 Negatives = Literal["shared", "own"]
 Device = Literal["auto", "cpu", "cuda"]
 Contact = Literal["email", "phone", "email-or-phone", "email-and-phone"]
+PhoneSpelling = Literal["with-plus", "without-plus"]
 Scorer = Literal["blend", "ralm", "centroid", "vector", "items", "niche", "content", "kin", "profile", "trees"]
 
 NAME = re.compile(r"[^\x00-\x1f\x7f/\\]{1,100}")
@@ -53,7 +55,7 @@ class ExpandOptions(Options):
     holdout: (
         Annotated[float, Field(ge=0, le=0.9), BeforeValidator(checked_share, json_schema_input_type=float | str)] | None
     ) = None
-    """The share that is never exported, such as 10%. Unless given, it is that of the audience being replaced."""
+    """The share to keep out of all exports, such as 10%. Unless given, an audience built again keeps its own."""
     for_item: str | None = Field(None, coerce_numbers_to_str=True)
     """Order the audience by the chance of a click on this item, by the default click model."""
     scorer: Scorer = "blend"
@@ -65,11 +67,29 @@ def audience_name(seed: str, name: str | None, options: ExpandOptions) -> str:
     return checked_name(default if name is None else name)
 
 
+def in_utc(time: datetime) -> datetime:
+    if not 2000 <= time.year < 2200:
+        raise ValueError("give a date or a time such as 2026-03-14 or 2026-03-14T09:00+01:00")
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(in_utc)]
+
+
+class ExperimentOptions(Options):
+    start: Moment | None = None
+    """When the campaign began or begins, in UTC unless it has an offset. The default is the assumed start, or now."""
+    end: Moment | None = None
+    """When the holdout is released. Without one, the experiment runs until it is stopped."""
+
+
 class ExportOptions(Options):
     changes: bool = False
-    """Write only the removals and the additions since this list's last export in this format."""
+    """Write only the removals and the additions that are pending for this list in this format."""
     contacts: bool = False
     """Add raw emails and phones to a csv or parquet file."""
+    hashed_phones: PhoneSpelling = "with-plus"
+    """How the phones that were imported as hashes were spelled. Only Meta matches those without a plus."""
 
 
 class BatchOptions(ExportOptions):

@@ -52,3 +52,11 @@ def ranks_in(band: str, eligible: int) -> range:
     """The places in the ranking, from 0, that a size or a band asks for."""
     start, _, end = band.rpartition("-")
     return range(people_in(start, eligible) if start else 0, people_in(end, eligible))
+
+
+def are_apart(first: str, second: str) -> bool:
+    """Do two sizes or bands ask for different places, however many people are eligible?"""
+    if first.endswith("%") != second.endswith("%"):
+        return False
+    starts, _, ends = zip(*(band.replace("%", "").rpartition("-") for band in (first, second)), strict=True)
+    return max(Decimal(start or 0) for start in starts) >= min(map(Decimal, ends))

@@ -5,6 +5,7 @@ Whatever needs torch, FAISS or the job queue is imported by the method that uses
 
 from __future__ import annotations
 
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from lookalike import delivery
-from lookalike.audiences import audiences
+from lookalike.audiences import audiences, experiments
 from lookalike.audiences.eligibility import count_eligible
+from lookalike.audiences.holdout import Experiment
 from lookalike.delivery import ExportReport, Listed, Manifest, downloads, sources
 from lookalike.ingest import (
     ImportOptions,
@@ -35,7 +37,7 @@ from lookalike.privacy.choices import ChoiceOptions, ChoicePreview, ChoiceReport
 from lookalike.rules import RuleOptions
 from lookalike.seeds import live_seeds, seeds
 from lookalike.seeds.seeds import Seed
-from lookalike.settings import BatchOptions, ExpandOptions, ExportOptions, TrainOptions
+from lookalike.settings import BatchOptions, ExpandOptions, ExperimentOptions, ExportOptions, TrainOptions
 from lookalike.store import Store
 
 if TYPE_CHECKING:
@@ -164,6 +166,7 @@ class Workspace:
         return seeds.every(self.store)
 
     def delete_seed(self, name: str) -> None:
+        """Refused while an audience uses or excludes it."""
         seeds.delete(self.store, name)
 
     def prepare_seed(self, name: str) -> None:
@@ -201,7 +204,7 @@ class Workspace:
         return [Audience.of(band) for band in expand_bands(self.store, seed, cuts, options)]
 
     def refresh(self, audience: str) -> Audience:
-        """Build an audience again with its own settings, from today's seed, people and model."""
+        """Build an audience and its other bands again with their own settings, from today's seed, people and model."""
         from lookalike.audiences.expand import refresh
 
         return Audience.of(refresh(self.store, audience))
@@ -217,6 +220,7 @@ class Workspace:
         self.jobs.move_schedule(name, new_name)
 
     def delete_audience(self, name: str) -> None:
+        """Refused while its experiment runs, or another audience excludes it."""
         audiences.delete(self.store, name)
         self.jobs.move_schedule(name, None)
 
@@ -248,8 +252,30 @@ class Workspace:
         """An export as one file in memory."""
         return downloads.download(self.store, Listed(kind, name), to, ExportOptions.of(**options))
 
+    def preview_download(self, name: str, to: str, kind: sources.Kind = "audience", **options: Any) -> downloads.Offer:
+        """The name and the report that `download` would give now. Nothing is logged."""
+        return downloads.offer(self.store, Listed(kind, name), to, ExportOptions.of(**options))
+
     def exports(self) -> list[ExportReport]:
         return delivery.history(self.store)
+
+    def confirm_upload(self, export_id: str, *, replaced: bool = False) -> ExportReport:
+        """Record that an export reached its platform. `replaced` says that a full file replaced the list there."""
+        return delivery.confirm_upload(self.store, str(export_id), replaced=replaced)
+
+    def experiments(self) -> list[Experiment]:
+        """One for each audience that has a holdout."""
+        return experiments.every(self.store)
+
+    def start_experiment(
+        self, audience: str, start: date | str | None = None, end: date | str | None = None
+    ) -> Experiment:
+        """Set or confirm when an audience's campaign starts, and when it ends. See `ExperimentOptions`."""
+        return experiments.start(self.store, audience, ExperimentOptions.of(start=start, end=end))
+
+    def stop_experiment(self, audience: str) -> Experiment:
+        """End it now, and release its holdout for good. It can still be measured."""
+        return experiments.stop(self.store, audience)
 
     def measure(self, audience: str, conversions: File, **options: Any) -> effect.Effect:
         """Compare an exported audience with its holdout. The options are those of `MeasureOptions`."""

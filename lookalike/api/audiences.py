@@ -1,4 +1,4 @@
-"""Audiences and their files."""
+"""Audiences, their files and their experiments."""
 
 from typing import Any, Literal
 
@@ -6,10 +6,13 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from lookalike.api.service import workspace_of
+from lookalike.audiences.holdout import Experiment
+from lookalike.delivery import ExportReport
 from lookalike.delivery.downloads import disposition
 from lookalike.ingest.inbox import Text
 from lookalike.insights.report import Report
-from lookalike.settings import ExpandOptions
+from lookalike.options import Options
+from lookalike.settings import ExpandOptions, ExperimentOptions, PhoneSpelling
 from lookalike.store.job_records import Job
 
 router = APIRouter()
@@ -25,12 +28,19 @@ class NewAudience(ExpandOptions):
     name: Text | None = None
 
 
+class Upload(Options):
+    replaced: bool = False
+    """A full file replaced the platform's list, which also settles the removals."""
+
+
 class AudienceView(BaseModel):
     name: str
+    key: str
     seed: str
     size: int
     eligible: int
     held: int
+    experiment: Experiment | None
     expected_clicks: float | None
     settings: dict[str, Any]
     model_version: str
@@ -66,10 +76,46 @@ def report(request: Request, name: str) -> Report:
 
 
 @router.get("/audiences/{name}/export", response_class=Response, responses=FILES)
-def export(request: Request, name: str, to: Format = "csv", changes: bool = False) -> Response:
+def export(
+    request: Request, name: str, to: Format = "csv", changes: bool = False, hashed_phones: PhoneSpelling = "with-plus"
+) -> Response:
     """The members who may be reached now. It is logged as an export. Several files come as one zip."""
-    download = workspace_of(request).download(name, to, changes=changes)
-    left_out = sum(download.report.left_out.values())
-    counts = {"Lookalike-Rows": str(download.report.rows), "Lookalike-Left-Out": str(left_out)}
-    headers = {"Content-Disposition": disposition(download.name), "Cache-Control": "no-store", **counts}
+    download = workspace_of(request).download(name, to, changes=changes, hashed_phones=hashed_phones)
+    headers = {
+        "Content-Disposition": disposition(download.name),
+        "Cache-Control": "no-store",
+        "Lookalike-Export": download.report.id,
+        "Lookalike-Rows": str(download.report.rows),
+        "Lookalike-Left-Out": str(sum(download.report.left_out.values())),
+        "Lookalike-Withheld": str(download.report.withheld),
+    }
     return Response(download.content, media_type=download.media_type, headers=headers)
+
+
+@router.get("/exports")
+def list_exports(request: Request) -> list[ExportReport]:
+    """Newest first."""
+    return workspace_of(request).exports()
+
+
+@router.post("/exports/{export_id}/uploaded")
+def confirm_upload(request: Request, export_id: str, upload: Upload | None = None) -> ExportReport:
+    """Confirm that an export reached its platform, so that later changes start from it."""
+    return workspace_of(request).confirm_upload(export_id, replaced=bool(upload and upload.replaced))
+
+
+@router.get("/experiments")
+def list_experiments(request: Request) -> list[Experiment]:
+    return workspace_of(request).experiments()
+
+
+@router.post("/audiences/{name}/experiment/start")
+def start_experiment(request: Request, name: str, times: ExperimentOptions | None = None) -> Experiment:
+    """Set or confirm when the campaign starts, and when it ends."""
+    return workspace_of(request).start_experiment(name, **dict(times or {}))
+
+
+@router.post("/audiences/{name}/experiment/stop")
+def stop_experiment(request: Request, name: str) -> Experiment:
+    """End it now, and release its holdout for good."""
+    return workspace_of(request).stop_experiment(name)

@@ -5,15 +5,17 @@ from datetime import UTC
 from typing import Any
 
 import polars as pl
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lookalike.audiences.holdout import Holdout, power_sentence
+from lookalike.audiences import bands
+from lookalike.audiences.holdout import Experiment, Holdout, power_sentence
 from lookalike.errors import InputError, NotFound
 from lookalike.settings import ExpandOptions, checked_name
 from lookalike.sizes import ranks_in
 from lookalike.store import Dataset, Store, Version
-from lookalike.store.catalog import AudienceRow, DeliveryRow, SeedRow
+from lookalike.store.catalog import AudienceRow, ExperimentRow
+from lookalike.store.references import LISTS_LOCK, names_by_key, refuse_if_used
 from lookalike.store.tables import MEMBERS_FILE
 
 
@@ -23,6 +25,9 @@ class Audience:
     version: Version
     seed_version: Version
     row: AudienceRow
+    options: ExpandOptions
+    experiment: Experiment | None
+    holdout: Holdout | None
 
     def __repr__(self) -> str:
         return f"Audience({self.name!r}, size={self.size})"
@@ -41,16 +46,13 @@ class Audience:
         return self.row.size
 
     @property
-    def options(self) -> ExpandOptions:
-        return ExpandOptions(**self.row.settings)
-
-    @property
-    def holdout(self) -> Holdout | None:
-        return Holdout(**self.row.facts["holdout"]) if self.options.holdout else None
+    def withholds(self) -> bool:
+        """Has it a holdout whose experiment has not ended?"""
+        return self.experiment is not None and self.experiment.state != "ended"
 
     @property
     def held(self) -> int:
-        return self.row.facts["held"]
+        return self.row.facts["held"] if self.withholds else 0
 
     @property
     def expected_clicks(self) -> float | None:
@@ -59,7 +61,12 @@ class Audience:
 
     def power(self) -> str | None:
         """What lift its holdout can detect."""
-        return power_sentence(self.size - self.held, self.held) if self.holdout else None
+        return power_sentence(self.size - self.held, self.held) if self.withholds else None
+
+    def bands(self) -> list[str]:
+        """The names of the other bands of the same ranking, which are refreshed with it."""
+        with self.store.transaction() as session:
+            return [band.name for band in bands.beside(session, bands.Recipe.of(self.row))]
 
     @property
     def warnings(self) -> list[str]:
@@ -72,7 +79,7 @@ class Audience:
         return [short] * (built < asked) + [outdated] * self.row.facts["outdated"]
 
     def members(self) -> pl.DataFrame:
-        """The members who may be reached today, best first and without the holdout: user_id, score, rank.
+        """The members who may be reached today, best first and without its holdout: user_id, score, rank.
 
         One that was ranked for an item also has `ctr`.
         """
@@ -92,7 +99,7 @@ class Audience:
 
     def chosen(self, dataset: Dataset) -> pl.DataFrame:
         """Everyone who was chosen, whether or not they may be reached today."""
-        stored = pl.read_parquet(self.version / MEMBERS_FILE, glob=False)
+        stored = pl.read_parquet(self.version / MEMBERS_FILE, glob=False).with_columns(pl.col("held") & self.withholds)
         today = dataset.renumbered(stored)
         if today["person"].equals(stored["person"]):
             return today
@@ -101,28 +108,16 @@ class Audience:
         )
 
     def summary(self) -> dict[str, Any]:
-        shown = ("name", "seed", "size", "eligible", "settings", "seed_version", "data_version", "model_version")
-        created_at = self.row.created_at.replace(tzinfo=UTC).isoformat()
+        shown = ("name", "key", "seed", "size", "eligible", "seed_version", "data_version", "model_version")
         return {name: getattr(self.row, name) for name in shown} | {
-            "created_at": created_at,
+            "settings": self.options.model_dump(mode="json"),
+            "created_at": self.row.created_at.replace(tzinfo=UTC).isoformat(),
             "held": self.held,
+            "experiment": self.experiment and self.experiment.model_dump(mode="json"),
             "expected_clicks": self.expected_clicks,
             "power": self.power(),
             "warnings": self.warnings,
         }
-
-
-def save(store: Store, row: AudienceRow, ranked: pl.DataFrame, *, must_exist: bool = False) -> Audience:
-    """Store `ranked` (person, score, rank, held), in place of any audience of the same name."""
-    with store.draft("audience") as version:
-        ranked.write_parquet(version / MEMBERS_FILE)
-        with store.publishing(version) as session:
-            if must_exist:
-                row_of(session, row.name)
-            row.version = version.name
-            row = session.merge(row)
-            session.flush()
-            return opened(store, row)
 
 
 def row_of(session: Session, name: str) -> AudienceRow:
@@ -133,43 +128,41 @@ def row_of(session: Session, name: str) -> AudienceRow:
     raise NotFound(f"There is no audience named {name!r}. {hint}")
 
 
-def opened(store: Store, row: AudienceRow) -> Audience:
-    return Audience(store, store.open(row.version), store.open(row.seed_version), row)
+def opened(store: Store, session: Session, row: AudienceRow) -> Audience:
+    tried = session.get(ExperimentRow, row.key)
+    experiment, holdout = (Experiment.of(row.name, tried), Holdout.of(tried)) if tried else (None, None)
+    excluded = list(dict.fromkeys(names_by_key(session, row.excluded).values()))
+    options = ExpandOptions(**row.settings, exclude=excluded, holdout=tried.share if tried else 0)
+    return Audience(store, store.open(row.version), store.open(row.seed_version), row, options, experiment, holdout)
 
 
 def get(store: Store, name: str) -> Audience:
     with store.transaction() as session:
-        return opened(store, row_of(session, name))
+        return opened(store, session, row_of(session, name))
 
 
-def find(store: Store, name: str) -> Audience | None:
+def every(store: Store, *conditions: Any) -> list[Audience]:
+    """Newest first."""
     with store.transaction() as session:
-        row = session.get(AudienceRow, name)
-        return opened(store, row) if row else None
-
-
-def every(store: Store) -> list[Audience]:
-    with store.transaction() as session:
-        rows = session.scalars(select(AudienceRow).order_by(AudienceRow.created_at.desc()))
-        return [opened(store, row) for row in rows]
+        rows = session.scalars(select(AudienceRow).where(*conditions).order_by(AudienceRow.created_at.desc()))
+        return [opened(store, session, row) for row in rows.all()]
 
 
 def rename(store: Store, name: str, new_name: str) -> None:
-    """Its exports' log, and the audiences that exclude it, follow."""
-    with store.lock("exports"), store.transaction() as session:
+    with store.lock(LISTS_LOCK), store.transaction() as session:
         row = row_of(session, name)
-        sent = select(DeliveryRow).filter_by(kind="audience", name=checked_name(new_name))
-        if session.get(AudienceRow, new_name) is not None or session.scalars(sent).first():
-            raise InputError(f"An audience is named {new_name!r}, or was exported under that name. Choose another.")
+        if session.get(AudienceRow, checked_name(new_name)) is not None:
+            raise InputError(f"An audience is named {new_name!r} already. Choose another name.")
         row.name = new_name
-        session.execute(update(DeliveryRow).filter_by(kind="audience", name=name).values(name=new_name))
-        kept = [name] if session.get(SeedRow, name) is not None else []
-        for other in session.scalars(select(AudienceRow)):
-            if name in (excluded := other.settings.get("exclude", [])):
-                other.settings = other.settings | {"exclude": [*(n for n in excluded if n != name), *kept, new_name]}
 
 
 def delete(store: Store, name: str) -> None:
-    with store.transaction() as session:
-        session.delete(row_of(session, name))
+    """What it sent to platforms stays on record, so that an erasure can still take it back."""
+    with store.lock(LISTS_LOCK), store.transaction() as session:
+        row = row_of(session, name)
+        refuse_if_used(session, row.key, f"The audience {name!r} cannot be deleted")
+        if tried := session.get(ExperimentRow, row.key):
+            Experiment.of(name, tried).refuse_to_lose("Deleting the audience")
+            session.delete(tried)
+        session.delete(row)
     store.sweep()

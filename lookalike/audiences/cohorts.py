@@ -1,31 +1,39 @@
-"""The two groups of an audience with a holdout, as they stood when each person was first part of an export."""
+"""An experiment's two groups. Whoever joins one stays in it, so that nothing the campaign does can sort them."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 import polars as pl
 
 from lookalike.audiences.audiences import Audience
 from lookalike.store import Dataset, tables
-from lookalike.store.catalog import DeliveryRow
+from lookalike.store.catalog import ExperimentRow
 
-COHORT = pl.Schema({"person": pl.Int32(), "held": pl.Boolean(), "since": tables.TIME})
-
-
-def key_of(audience: Audience) -> tuple[str, str, str]:
-    """Another share makes another experiment, since people would change sides."""
-    assert audience.holdout
-    return "cohort", audience.holdout.draw, f"{audience.holdout.share:g}"
+# A person took part in the audience's files, on either side, from `since` to `until`, which is null if they still do.
+COHORT = pl.Schema({"person": pl.Int32(), "held": pl.Boolean(), "since": tables.TIME, "until": tables.TIME})
 
 
-def stored(audience: Audience) -> pl.DataFrame:
+def stored(audience: Audience, dataset: Dataset) -> pl.DataFrame:
+    """Under today's numbers, so two records that were merged give two rows."""
     with audience.store.transaction() as session:
-        row = session.get(DeliveryRow, key_of(audience))
-        version = audience.store.open(row.version) if row else None
-    return pl.read_parquet(version / tables.MEMBERS_FILE, glob=False) if version else COHORT.to_frame()
+        row = session.get(ExperimentRow, audience.key)
+        version = audience.store.open(row.version) if row and row.version else None
+    return dataset.renumbered(
+        pl.read_parquet(version / tables.MEMBERS_FILE, glob=False) if version else COHORT.to_frame()
+    )
 
 
-def with_newcomers(audience: Audience, dataset: Dataset) -> pl.DataFrame:
-    chosen = audience.chosen(dataset)
-    today = chosen.filter(dataset.reachable[chosen["person"].to_numpy()]).select("person", "held")
-    joined = pl.concat([stored(audience), today.with_columns(since=datetime.now(UTC))])
-    return joined.unique("person", keep="first", maintain_order=True)
+def updated(cohort: pl.DataFrame, today: pl.DataFrame, moment: datetime) -> pl.DataFrame:
+    """`today` (person, held) are those who take part at this moment."""
+    has_left = ~pl.col("person").is_in(today["person"].implode())
+    earlier = cohort.with_columns(until=pl.when(has_left).then(pl.col("until").fill_null(moment)))
+    newcomers = today.join(cohort, "person", "anti", maintain_order="left").with_columns(since=moment)
+    return pl.concat([earlier, newcomers], how="diagonal")
+
+
+def measured(cohort: pl.DataFrame, start: datetime, end: datetime | None) -> pl.DataFrame:
+    """Those who took part between the start and the end: person, held, until, and `since` for conversions."""
+    since, until = pl.col("since"), pl.col("until")
+    since = pl.when(since == since.min()).then(start).otherwise(pl.max_horizontal(since, start))
+    people = cohort.with_columns(since=since).filter(until.is_null() | (until > start))
+    people = people.filter(pl.col("since") < end) if end else people
+    return people.unique("person", keep="first", maintain_order=True)

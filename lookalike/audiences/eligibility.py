@@ -1,8 +1,11 @@
 """Who may be in an audience. All of this is settled before the cut, so that the size is still met."""
 
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from sqlalchemy.orm import Session
 
 from lookalike.audiences import audiences
 from lookalike.errors import InputError
@@ -10,7 +13,8 @@ from lookalike.seeds import filters, seeds
 from lookalike.seeds.live_seeds import up_to_date
 from lookalike.settings import ExpandOptions
 from lookalike.store import Dataset, Store, Version, steady
-from lookalike.store.catalog import SeedRow
+from lookalike.store.catalog import AudienceRow, SeedRow
+from lookalike.store.references import keys_named
 
 
 @dataclass(frozen=True)
@@ -21,27 +25,39 @@ class Eligibility:
     excluded: np.ndarray  # would be eligible, but for being in an excluded seed or audience
 
     @classmethod
-    def of(cls, store: Store, dataset: Dataset, seed: Version, options: ExpandOptions) -> "Eligibility":
+    def of(
+        cls, store: Store, dataset: Dataset, seed: Version, excluded: Collection[str], options: ExpandOptions
+    ) -> "Eligibility":
         candidates = dataset.reachable & filters.passing(dataset, options.where, options.has)
         candidates[seeds.members_of(seed, dataset)["person"].to_numpy()] = False
         listed = np.zeros(len(candidates), bool)
-        for name in options.exclude:
-            listed[people_listed_as(store, dataset, name)] = True
+        for _, persons in people_of(store, dataset, excluded):
+            listed[persons] = True
         return cls(candidates & ~listed, candidates & listed)
 
 
 @steady
 def count_eligible(store: Store, seed: str, options: ExpandOptions) -> int:
-    return int(Eligibility.of(store, store.dataset(), seeds.get(store, seed).version, options).eligible.sum())
-
-
-def people_listed_as(store: Store, dataset: Dataset, name: str) -> np.ndarray:
-    """The people of the seed and of the audience of this name."""
     with store.transaction() as session:
-        is_seed = session.get(SeedRow, name) is not None
-    seed, audience = up_to_date(store, name) if is_seed else None, audiences.find(store, name)
-    lists = [seeds.members_of(seed.version, dataset)] if seed else []
-    lists += [audience.chosen(dataset)] if audience else []
-    if not lists:
-        raise InputError(f"There is no seed or audience named {name!r} to exclude.")
-    return np.concatenate([members["person"].to_numpy() for members in lists])
+        excluded = keys_to_exclude(session, options.exclude)
+    return int(Eligibility.of(store, store.dataset(), seeds.get(store, seed).version, excluded, options).eligible.sum())
+
+
+def keys_to_exclude(session: Session, names: Sequence[str]) -> list[str]:
+    found = {name: keys_named(session, name) for name in names}
+    for name, keys in found.items():
+        if not keys:
+            raise InputError(f"There is no seed or audience named {name!r} to exclude.")
+    return [key for keys in found.values() for key in keys]
+
+
+def people_of(store: Store, dataset: Dataset, keys: Collection[str]) -> list[tuple[str, np.ndarray]]:
+    """The name and today's people of each of these seeds and audiences."""
+    lists = []
+    for seed in seeds.every(store, SeedRow.key.in_(keys)):
+        latest = seed
+        with suppress(InputError):  # a rule that no longer fits the data keeps the people whom it found last
+            latest = up_to_date(store, seed.name)
+        lists.append((seed.name, seeds.members_of(latest.version, dataset)))
+    lists += [(each.name, each.chosen(dataset)) for each in audiences.every(store, AudienceRow.key.in_(keys))]
+    return [(name, members["person"].to_numpy()) for name, members in lists]

@@ -1,102 +1,154 @@
 """From a seed to a stored audience."""
 
-import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
-from lookalike.audiences import audiences
+from lookalike.audiences import audiences, bands, saving
 from lookalike.audiences.audiences import Audience
-from lookalike.audiences.eligibility import Eligibility
-from lookalike.audiences.holdout import Holdout
+from lookalike.audiences.bands import Recipe
+from lookalike.audiences.eligibility import Eligibility, keys_to_exclude
+from lookalike.audiences.saving import Built
 from lookalike.ctr.scoring import for_people
-from lookalike.errors import InputError
+from lookalike.errors import InputError, NotFound
 from lookalike.scoring import ranking
 from lookalike.scoring.seed_models import Prepared, prepare
+from lookalike.seeds import seeds
 from lookalike.settings import ExpandOptions, audience_name
 from lookalike.sizes import ranks_in
 from lookalike.store import Store, steady
-from lookalike.store.catalog import AudienceRow, now
+from lookalike.store.catalog import AudienceRow
+from lookalike.store.references import LISTS_LOCK, names_by_key
 
 MOST_BANDS = 20
 
 
-@steady
-def expand(store: Store, seed: str, name: str | None, options: ExpandOptions, *, refreshing: bool = False) -> Audience:
-    name = audience_name(seed, name, options)
-    if name in options.exclude and name != seed:
-        raise InputError("An audience cannot exclude itself. Give the new one another name.")
-    prepared = prepare(store, seed, options.scorer)
-    dataset = prepared.model.dataset
-    people = Eligibility.of(store, dataset, prepared.seed.version, options)
-    total = int(np.count_nonzero(people.eligible))
-    if not total:
-        raise InputError("Nobody is eligible: everyone is in the seed, excluded, filtered out or without consent.")
-    ranks = ranks_in(options.size, total)
-    ranks = range(ranks.start, min(ranks.stop, total))
-    if not ranks:
-        raise InputError(f"Nobody falls in the band {options.size}, since only {total:,} people are eligible.")
-    persons, scores = best(prepared, people.eligible, ranks.stop)
-    if ranks.start:
-        # Less the very people whom an audience of that size would get, so that the two cannot overlap.
-        rest = np.flatnonzero(~np.isin(persons, best(prepared, people.eligible, ranks.start)[0]))[: len(ranks)]
-        persons, scores = persons[rest], scores[rest]
-    replaced = audiences.find(store, name)
-    # Another seed under an old name is another campaign.
-    holdout = holdout_for(replaced if replaced and replaced.row.seed == seed else None, options.holdout)
-    ranked = pl.DataFrame(
-        {"person": persons, "score": scores.astype(float).round(4), "rank": np.arange(1, len(ranks) + 1)},
-        {"person": pl.Int32, "score": pl.Float64, "rank": pl.Int64},
-    ).with_columns(held=holdout.holds(persons))
-    if options.for_item is not None:
-        ranked = ranked.with_columns(ctr=for_people(store, persons, options.for_item))
-        ranked = ranked.sort("ctr", descending=True, maintain_order=True).with_columns(ranked["rank"])
-    facts: dict[str, Any] = {"built": len(ranked), "held": ranked["held"].sum(), "holdout": holdout.model_dump()}
-    facts["expected_clicks"] = ranked.filter(held=False)["ctr"].sum() if "ctr" in ranked else None
-    row = AudienceRow(
-        name=name,
-        seed=seed,
-        size=len(ranks),
-        eligible=total,
-        settings=options.model_dump(mode="json") | {"holdout": holdout.share},
-        facts=facts | {"window": window_of(prepared, people, ranks, scores), "outdated": prepared.model.is_outdated},
-        seed_version=prepared.seed.version.name,
-        data_version=dataset.version.name,
-        model_version=prepared.model.version.name,
-        created_at=now(),
-    )
-    return audiences.save(store, row, ranked, must_exist=refreshing)
+def expand(store: Store, seed: str, name: str | None, options: ExpandOptions) -> Audience:
+    return build(store, lambda session: [recipe_for(session, seed, name, options)])[0]
 
 
 def expand_bands(store: Store, seed: str, cuts: Sequence[int | str], options: dict[str, Any]) -> list[Audience]:
     if isinstance(cuts, str) or not 1 <= len(cuts) <= MOST_BANDS:
         raise InputError(f"Give a list of 1 to {MOST_BANDS} sizes, from the smallest to the largest.")
-    bands = [ExpandOptions.of(size=f"{start}-{end}", **options) for start, end in zip([0, *cuts], cuts, strict=False)]
-    return [expand(store, seed, None, band) for band in bands]
+    wanted = [ExpandOptions.of(size=f"{start}-{end}", **options) for start, end in zip([0, *cuts], cuts, strict=False)]
+    return build(store, lambda session: [recipe_for(session, seed, None, band) for band in wanted])
 
 
 def refresh(store: Store, name: str) -> Audience:
     """Build an audience again, from today's seed, people and model."""
-    audience = audiences.get(store, name)
-    return expand(store, audience.row.seed, name, audience.options, refreshing=True)
+    with store.transaction() as session:
+        key = audiences.row_of(session, name).key
+
+    def as_stored(session: Session) -> list[Recipe]:
+        row = session.scalar(select(AudienceRow).filter_by(key=key))
+        if row is None:
+            raise NotFound(f"The audience {name!r} was deleted while it was being refreshed.")
+        needed = {row.seed_key, *row.excluded}
+        if needed != names_by_key(session, needed).keys():
+            raise InputError(f"The seed of {name!r}, or a list that it excludes, was deleted. Build it again instead.")
+        return [Recipe.of(row)]
+
+    return build(store, as_stored)[0]
 
 
-def holdout_for(replaced: Audience | None, share: float | None) -> Holdout:
-    before = Holdout(**replaced.row.facts["holdout"]) if replaced else Holdout(share=0, draw=uuid.uuid4().hex)
-    return Holdout(share=before.share if share is None else share, draw=before.draw)
+def recipe_for(session: Session, seed: str, name: str | None, options: ExpandOptions) -> Recipe:
+    seed_key, name = seeds.row_of(session, seed).key, audience_name(seed, name, options)
+    if name in options.exclude and name != seed:
+        raise InputError("An audience cannot exclude itself. Give the new one another name.")
+    replaced = session.get(AudienceRow, name)
+    excluded = tuple(key for key in keys_to_exclude(session, options.exclude) if not (replaced and key == replaced.key))
+    return Recipe(name, seed_key, excluded, options, replaced.version if replaced else None)
 
 
-def best(prepared: Prepared, eligible: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The best `count` people, best first, and their scores."""
-    return ranking.best(prepared.model.base, prepared.seed_model, prepared.guide, eligible, count)
+@dataclass(frozen=True)
+class Plan:
+    """Audiences of one ranking."""
+
+    seed: str
+    asked: list[Recipe]
+    other_bands: list[Recipe]
+
+    @classmethod
+    def of(cls, store: Store, ask: Callable[[Session], list[Recipe]]) -> "Plan":
+        with store.transaction() as session:
+            asked = ask(session)
+            others = {band.name: band for recipe in asked for band in bands.beside(session, recipe)}
+            for recipe in asked:
+                saving.succession(session, recipe)  # to refuse before the slow work
+                others.pop(recipe.name, None)
+            [seed] = names_by_key(session, [asked[0].seed_key]).values()
+        return cls(seed, asked, list(others.values()))
+
+
+@steady
+def build(store: Store, ask: Callable[[Session], list[Recipe]]) -> list[Audience]:
+    """Ranking holds no lock. If one of the audiences was replaced or renamed meanwhile, it starts again from that."""
+    while True:
+        plan = Plan.of(store, ask)
+        prepared = prepare(store, plan.seed, plan.asked[0].options.scorer)
+        group = ranked(store, prepared, plan)
+        with store.lock(LISTS_LOCK):
+            if Plan.of(store, ask) == plan:
+                return saving.save(store, group)[: len(plan.asked)]
+
+
+def ranked(store: Store, prepared: Prepared, plan: Plan) -> list[Built]:
+    """Every band is cut from one ranking, so that none overlaps another."""
+    model, first = prepared.model, plan.asked[0]
+    people = Eligibility.of(store, model.dataset, prepared.seed.version, first.excluded, first.options)
+    total = int(np.count_nonzero(people.eligible))
+    if not total:
+        raise InputError("Nobody is eligible: everyone is in the seed, excluded, filtered out or without consent.")
+
+    def places(recipe: Recipe) -> range:
+        wanted = ranks_in(recipe.options.size, total)
+        return range(total)[wanted.start : wanted.stop]
+
+    for recipe in plan.asked:
+        if not places(recipe):
+            raise InputError(
+                f"Nobody falls in the band {recipe.options.size}, since only {total:,} people are eligible."
+            )
+    recipes, group = [*plan.asked, *plan.other_bands], []
+    deepest = max(places(recipe).stop for recipe in recipes)
+    persons, scores = ranking.best(model.base, prepared.seed_model, prepared.guide, people.eligible, deepest)
+    for recipe in recipes:
+        ranks = places(recipe)
+        cut = slice(ranks.start, ranks.stop)
+        window = window_of(prepared, people, ranks, scores)
+        row = AudienceRow(
+            seed=plan.seed,
+            eligible=total,
+            facts={"window": window, "outdated": model.is_outdated, "people": len(people.eligible)},
+            seed_version=prepared.seed.version.name,
+            data_version=model.dataset.version.name,
+            model_version=model.version.name,
+        )
+        group.append(Built(recipe, in_order(store, persons[cut], scores[cut], recipe.options.for_item), row))
+    return group
+
+
+def in_order(store: Store, persons: np.ndarray, scores: np.ndarray, item: str | None) -> pl.DataFrame:
+    members = pl.DataFrame(
+        {"person": persons, "score": scores.astype(float).round(4), "rank": np.arange(1, len(persons) + 1)},
+        {"person": pl.Int32, "score": pl.Float64, "rank": pl.Int64},
+    )
+    if item is None or members.is_empty():
+        return members
+    members = members.with_columns(ctr=for_people(store, persons, item))
+    return members.sort("ctr", descending=True, maintain_order=True).with_columns(members["rank"])
 
 
 def window_of(prepared: Prepared, people: Eligibility, ranks: range, scores: np.ndarray) -> list[float]:
     """Where the audience would start and end, from 0 to 1, in the ranking if nobody were excluded."""
     excluded = np.count_nonzero(people.excluded)
     sampled = prepared.guide.scores[people.excluded[prepared.model.base.sample]]
-    ahead = [excluded * (sampled > score).mean() if len(sampled) else 0 for score in scores[[0, -1]]]
+    edges = scores.take([ranks.start, ranks.stop - 1], mode="clip")
+    ahead = [excluded * (sampled > score).mean() if len(sampled) else 0 for score in edges]
     everyone = np.count_nonzero(people.eligible) + excluded
     return [float((ranks.start + ahead[0]) / everyone), float((ranks.stop + ahead[1]) / everyone)]

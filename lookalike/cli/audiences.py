@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from lookalike.cli import flags
+from lookalike.cli import experiments, flags
 from lookalike.cli.invocation import opened
 from lookalike.cli.queued import show_queued
 from lookalike.cli.terminal import Terminal
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 stored = typer.Typer(name="audience", help="List, show, refresh, rename and delete audiences.")
 commands.add_typer(stored)
+commands.add_typer(experiments.commands)
 
 Name = Annotated[str, Argument(help="The audience's name.")]
 TOP = 10
@@ -79,7 +80,7 @@ def show(context: typer.Context, name: Name, top: flags.Top = TOP) -> None:
 
 @stored.command()
 def refresh(context: typer.Context, name: Name) -> None:
-    """Build an audience again with its own settings. Its holdout stays."""
+    """Build an audience and its other bands again, with their own settings. Its holdout stays."""
     workspace, terminal = opened(context)
     with terminal.working("Expanding"):
         audience = workspace.refresh(name)
@@ -97,7 +98,7 @@ def rename(context: typer.Context, name: Name, new_name: Annotated[str, Argument
 
 @stored.command()
 def delete(context: typer.Context, name: Name) -> None:
-    """Delete an audience. Exported files stay."""
+    """Delete an audience that no other excludes and whose experiment is not running. Exported files stay."""
     workspace, terminal = opened(context)
     workspace.delete_audience(name)
     terminal.say(f"Deleted the audience {name}.")
@@ -113,8 +114,10 @@ def show_audience(terminal: Terminal, audience: Audience, top: int = TOP) -> dic
         terminal.say(
             f"  Ordered by the chance of a click. One ad each should bring {audience.expected_clicks:,.1f} clicks."
         )
-    if audience.holdout:
-        terminal.say(f"  {audience.power()}")
+    if audience.experiment:
+        terminal.say(f"  {audience.experiment.sentence()} {audience.power() or ''}".rstrip())
+    if bands := audience.bands():
+        terminal.say(f"  Built together with its other bands: {', '.join(bands)}.")
     if len(members) < row.size:
         terminal.say(f"  {len(members):,} of them may be reached today.")
     terminal.table(("Rank", "User", "Score"), best.select("rank", "user_id", "score").rows())

@@ -23,7 +23,7 @@ FACTORS_SHOWN = 15
 def report(
     context: typer.Context,
     audience: Name,
-    why: Annotated[str | None, Option(metavar="USER", help="Instead, say why this member is in.")] = None,
+    why: Annotated[str | None, Option(metavar="USER", help="Instead, say why this person is in, or is not.")] = None,
 ) -> None:
     """Show how far an audience can be trusted, and what sets its people apart."""
     workspace, terminal = opened(context)

@@ -132,7 +132,7 @@ def prepare(context: typer.Context, name: Name) -> None:
 
 @commands.command()
 def delete(context: typer.Context, name: Name) -> None:
-    """Delete a seed. Its audiences stay."""
+    """Delete a seed that no audience uses or excludes."""
     workspace, terminal = opened(context)
     workspace.delete_seed(name)
     terminal.say(f"Deleted the seed {name}.")

@@ -8,8 +8,9 @@ from pydantic import BaseModel
 
 from lookalike import outputs
 from lookalike.audiences import audiences
-from lookalike.delivery.exporting import fulfil, history
+from lookalike.delivery.exporting import fulfil
 from lookalike.delivery.formats import format_for
+from lookalike.delivery.log import history
 from lookalike.delivery.orders import ExportReport, Order
 from lookalike.delivery.sources import Listed
 from lookalike.errors import InputError

@@ -1,31 +1,38 @@
-"""Writes lists as files, and logs what was written."""
+"""Writes lists as files, and logs them before they can be seen."""
 
-import uuid
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from pathlib import Path
 
-import polars as pl
-from sqlalchemy import select
+from sqlalchemy import delete, update
+from sqlalchemy.orm import Session
 
 from lookalike import outputs, progress
-from lookalike.audiences import cohorts
+from lookalike.audiences import experiments
+from lookalike.audiences.standing import Standing
+from lookalike.delivery import log
 from lookalike.delivery.formats import format_for
-from lookalike.delivery.orders import ExportReport, Order, write_order
+from lookalike.delivery.orders import ExportReport, Order, contents_of
 from lookalike.delivery.sources import Listed, source_of
 from lookalike.errors import InputError
 from lookalike.settings import ExportOptions
-from lookalike.store import Store, Version, tables
-from lookalike.store.catalog import DeliveryRow, ExportRow, now
+from lookalike.store import Store, tables
+from lookalike.store.catalog import ExperimentRow, ExportRow, Row
+from lookalike.store.references import LISTS_LOCK
 
 STAGE = "Writing files"
-HISTORY = 1000
 
 
 def check_target(file: Path, to: str | None) -> None:
     """Refuse now what `export` would refuse after slow work."""
     format_for(to, file)
     outputs.writable(file)
+
+
+def check_options(orders: Sequence[Order], options: ExportOptions) -> None:
+    if options.contacts and any(order.format.is_platform for order in orders):
+        raise InputError("Raw emails and phones go only into csv and parquet files. Platforms take hashes.")
 
 
 def export(store: Store, listed: Listed, file: Path, to: str | None, options: ExportOptions) -> ExportReport:
@@ -39,47 +46,45 @@ def fulfil(
     last_file: Callable[[outputs.Batch, list[ExportReport]], None] | None = None,
     ticket: str | None = None,
 ) -> list[ExportReport]:
-    """All the files appear, and are logged, or none."""
-    if options.contacts and any(order.format.is_platform for order in orders):
-        raise InputError("Raw emails and phones go only into csv and parquet files. Platforms take hashes.")
-    with store.lock("exports"), ExitStack() as drafts:
-        dataset, reports = store.dataset(), []
-        sources = {listed: source_of(store, dataset, listed) for listed in dict.fromkeys(o.listed for o in orders)}
-        records: list[tuple[Version, DeliveryRow]] = []
-
-        def record(key: tuple[str, str, str], table: pl.DataFrame) -> None:
-            version = drafts.enter_context(store.draft("delivery"))
-            table.write_parquet(version / tables.MEMBERS_FILE)
-            records.append((version, DeliveryRow(kind=key[0], name=key[1], format=key[2], version=version.name)))
-
+    """No file appears until all are complete and logged. A logged file that never appears only adds to removals."""
+    check_options(orders, options)
+    with store.lock(LISTS_LOCK), ExitStack() as drafts:
+        standing, moment = Standing(store, store.dataset()), datetime.now(UTC)
+        sources = {listed: source_of(standing, listed) for listed in dict.fromkeys(order.listed for order in orders)}
+        reports, versions, records = [], [], list[Row]()
         with outputs.whole_or_absent() as batch:
             for number, order in enumerate(orders):
                 progress.report(STAGE, number / len(orders))
-                report, delivery = write_order(store, batch, sources[order.listed], order, options)
-                record(delivery.key, delivery.ever_sent())
-                reports.append(report)
-            for source in sources.values():
-                if source.audience and source.audience.holdout:
-                    record(cohorts.key_of(source.audience), cohorts.with_newcomers(source.audience, dataset))
+                contents = contents_of(store, sources[order.listed], order, options)
+                contents.write(batch)
+                versions.append(version := drafts.enter_context(store.draft("delivery")))
+                contents.delivery.after(contents.rows).write_parquet(version / tables.MEMBERS_FILE)
+                delivery = contents.delivery.row
+                delivery.version, delivery.latest = version.name, delivery.latest + 1
+                records += [delivery, log.entry(contents.report, delivery.latest, ticket)]
+                reports.append(contents.report)
+            for audience in (source.audience for source in sources.values()):
+                if audience and audience.withholds:
+                    versions.append(version := drafts.enter_context(store.draft("cohort")))
+                    experiments.write_groups(version, audience, standing, moment)
+                    records.append(ExperimentRow(audience_key=audience.key, version=version.name))
             if last_file:
                 last_file(batch, reports)
             progress.report(STAGE, 1)
-            with store.publishing(*(version for version, _ in records)) as session:
-                for _, row in records:
+            with store.publishing(*versions) as session:
+                if ticket:
+                    session.execute(delete(ExportRow).filter_by(ticket=ticket, finished=False))
+                for row in records:
                     session.merge(row)
-                session.add_all(logged(report, ticket) for report in reports)
-                session.flush()
-                batch.publish()  # as late as can be, so that only the commit comes between files and log
+                assume_starts(session, orders, reports, moment)
+        with store.transaction() as session:
+            session.execute(update(ExportRow).where(ExportRow.id.in_(r.id for r in reports)).values(finished=True))
     return reports
 
 
-def logged(report: ExportReport, ticket: str | None) -> ExportRow:
-    return ExportRow(id=uuid.uuid4().hex, ticket=ticket, created_at=now(), report=report.model_dump(mode="json"))
-
-
-def history(store: Store, ticket: str | None = None) -> list[ExportReport]:
-    """The latest exports, or those under one ticket, newest first."""
-    wanted = select(ExportRow).filter_by(ticket=ticket) if ticket else select(ExportRow)
-    with store.transaction() as session:
-        rows = session.scalars(wanted.order_by(ExportRow.created_at.desc()).limit(HISTORY))
-        return [ExportReport.model_validate(row.report) for row in rows]
+def assume_starts(session: Session, orders: Sequence[Order], reports: list[ExportReport], moment: datetime) -> None:
+    for order, report in zip(orders, reports, strict=True):
+        if order.format.is_platform:
+            experiments.assume_start(session, report.key, moment, "platform")
+        elif not order.is_download:  # plain ids are downloaded to be looked at
+            experiments.assume_start(session, report.key, moment, "ids")

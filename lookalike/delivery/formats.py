@@ -9,6 +9,7 @@ import polars as pl
 
 from lookalike.errors import InputError
 from lookalike.people.contacts import HASH, hashed
+from lookalike.settings import PhoneSpelling
 
 # Other tools hash their blanks, and such a hash is nobody's.
 HASHED_BLANKS = [hashlib.sha256(blank.encode()).hexdigest() for blank in ("", "nan", "none", "null", "n/a")]
@@ -26,6 +27,8 @@ class Format:
     """The columns that name a person, from user_id, email, phone and mobile_ad_id."""
     needs: str = ""
     """What a person must have. Empty for our own formats, which name everyone by id."""
+    phones: PhoneSpelling | None = None
+    """How a phone is spelled before it is hashed, if the platform takes phones."""
     fewest: int = 0
     most_rows: int | None = None
     blank: tuple[str, ...] = ()
@@ -87,9 +90,9 @@ FORMATS = {
     for described in (
         Format("csv", "CSV", by_id),
         Format("parquet", "Parquet", by_id),
-        Format("meta", "Meta", meta, "email, phone or mobile ad id", optional=("madid",)),
-        Format("google", "Google", google, "email or phone", fewest=100),
-        Format("tiktok", "TikTok", tiktok, "email or phone", fewest=1000, most_rows=7_500_000),
+        Format("meta", "Meta", meta, "email, phone or mobile ad id", "without-plus", optional=("madid",)),
+        Format("google", "Google", google, "email or phone", "with-plus", fewest=100),
+        Format("tiktok", "TikTok", tiktok, "email or phone", "with-plus", fewest=1000, most_rows=7_500_000),
         Format("linkedin", "LinkedIn", linkedin, "email", fewest=300, most_rows=280_000, blank=LINKEDIN_BLANKS),
     )
 }

@@ -1,6 +1,6 @@
-"""One list in one format: its files, and the account of them."""
+"""One list in one format: what its files hold, and the account of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,31 +8,39 @@ import polars as pl
 from pydantic import BaseModel
 
 from lookalike import cluster, outputs
-from lookalike.delivery.deliveries import Delivery
+from lookalike.delivery.deliveries import Delivery, missing
 from lookalike.delivery.formats import Format, e164
 from lookalike.delivery.sources import Kind, Listed, Source
-from lookalike.delivery.writer import with_ending, write
+from lookalike.delivery.writer import files_for, with_ending, write
+from lookalike.people.contacts import HASH
 from lookalike.settings import ExportOptions
 from lookalike.store import Store
-from lookalike.store.catalog import now
+from lookalike.store.catalog import new_key
 
 ROWS_PER_TASK = 250_000
 
 
 class ExportReport(BaseModel):
+    id: str
     kind: Kind
     name: str
+    key: str
+    """The list's, which a new name does not change."""
     to: str
     exported_at: datetime
+    uploaded_at: datetime | None = None
+    """When the user confirmed that it was uploaded."""
     files: list[Path]
     changes: bool
     rows: int
     """The people in the list today. With `changes`, the files hold only `added` and `removed`."""
     added: int
     removed: int
-    """Rows, compared with this list's last export in this format."""
+    """Rows that the platform may lack, or may still hold, whichever file since the last confirmed one it got."""
     left_out: dict[str, int]
     """The members who are not in the files, by reason."""
+    withheld: int
+    """Those of them who are left out only for an experiment, its own or another's."""
     warnings: list[str]
 
 
@@ -41,54 +49,81 @@ class Order:
     listed: Listed
     format: Format
     target: Path
+    is_download: bool = False
 
 
-def write_order(
-    store: Store, batch: outputs.Batch, source: Source, order: Order, options: ExportOptions
-) -> tuple[ExportReport, Delivery]:
-    chosen, people = order.format, source.people
-    slices = [(people.slice(start, ROWS_PER_TASK),) for start in range(0, len(people) or 1, ROWS_PER_TASK)]
-    named = pl.concat(map(pl.DataFrame, cluster.for_each(chosen.identify, slices))).to_dict()
-    extras = [] if chosen.is_platform else [people[name] for name in ("score", "rank") if name in people]
-    extras += [people["email"], e164(people)] if options.contacts else []
-    rows = pl.DataFrame({"person": people["person"], **named}).with_columns(extras)
-    rows = rows.filter(pl.any_horizontal(pl.col(*named).is_not_null()))
-    unusable = {f"no usable {chosen.needs}": len(people) - len(rows)} if len(people) > len(rows) else {}
-    delivery = Delivery.after_last(store, (*order.listed, chosen.name), rows.select("person", *named))
-    if order.listed.kind == "opt-outs":
+@dataclass(frozen=True)
+class Contents:
+    order: Order
+    delivery: Delivery
+    rows: pl.DataFrame
+    tables: dict[Path, pl.DataFrame]
+    report: ExportReport
+
+    def write(self, batch: outputs.Batch) -> None:
+        if quoted := sum(write(batch, target, rows, self.order.format)[1] for target, rows in self.tables.items()):
+            self.report.warnings.append(
+                f"Cells that a spreadsheet would run as formulas got an apostrophe: {quoted:,}. "
+                "A Parquet export keeps them as they are."
+            )
+
+
+def contents_of(store: Store, source: Source, order: Order, options: ExportOptions) -> Contents:
+    """It changes nothing."""
+    chosen, people, is_exclusion = order.format, source.people, order.listed.kind == "opt-outs"
+    # In a list of people to exclude, a hash that cannot match does no harm, and one that is missing does.
+    if chosen.phones not in (None, options.hashed_phones) and not is_exclusion:
+        people = people.with_columns(pl.when(~pl.col("phone").str.contains(HASH)).then("phone"))
+    rows, names = rows_of(people, chosen, options)
+    unusable = {f"no usable {chosen.needs or 'id'}": len(people) - len(rows)} if len(people) > len(rows) else {}
+    delivery = Delivery.so_far(store, (order.listed.kind, source.key, chosen.name), names, changes=options.changes)
+    if is_exclusion:
         # Someone who has left the base has no details here any more, and must stay excluded.
-        earlier = delivery.missing(delivery.before.drop("current"), rows, ["person", *named])
-        rows = pl.concat([rows, earlier], how="diagonal")
-        delivery = replace(delivery, rows=rows.select("person", *named))
-    added, removed = delivery.additions(rows), delivery.removals()
-    wanted = {with_ending(order.target, "remove"): removed, with_ending(order.target, "add"): added}
-    written = [write(batch, *pair, chosen) for pair in (wanted if options.changes else {order.target: rows}).items()]
+        rows = pl.concat([rows, missing(delivery.sent, rows, names)], how="diagonal")
+    removed = delivery.removals(rows)
+    added = delivery.additions(rows, removed)
+    changes = {with_ending(order.target, "remove"): removed, with_ending(order.target, "add"): added}
+    tables = changes if options.changes else {order.target: rows}
     report = ExportReport(
+        id=new_key()[:12],
         **order.listed._asdict(),
+        key=source.key,
         to=chosen.name,
-        exported_at=now().replace(tzinfo=UTC),
-        files=[file for files, _ in written for file in files],
+        exported_at=datetime.now(UTC),
+        files=[file for target, table in tables.items() for file in files_for(target, len(table), chosen)],
         changes=options.changes,
         rows=len(rows),
         added=len(added),
         removed=len(removed),
         left_out=source.left_out | unusable,
-        warnings=warnings_for(order, people, len(rows), sum(quoted for _, quoted in written)),
+        withheld=source.withheld,
+        warnings=warnings_for(order, people, len(rows), source.people["phone"].count() - people["phone"].count())
+        + source.warnings,
     )
-    return report, delivery
+    return Contents(order, delivery, rows, tables, report)
 
 
-def warnings_for(order: Order, people: pl.DataFrame, rows: int, quoted: int) -> list[str]:
+def rows_of(people: pl.DataFrame, chosen: Format, options: ExportOptions) -> tuple[pl.DataFrame, list[str]]:
+    """The rows of those whom the format can name, and the columns that name them."""
+    slices = [(people.slice(start, ROWS_PER_TASK),) for start in range(0, len(people) or 1, ROWS_PER_TASK)]
+    named = pl.concat(map(pl.DataFrame, cluster.for_each(chosen.identify, slices))).to_dict()
+    extras = [] if chosen.is_platform else [people[name] for name in ("score", "rank") if name in people]
+    extras += [people["email"], e164(people)] if options.contacts else []
+    rows = pl.DataFrame({"person": people["person"], **named}).with_columns(extras)
+    return rows.filter(pl.any_horizontal(pl.col(*named).is_not_null())), list(named)
+
+
+def warnings_for(order: Order, people: pl.DataFrame, rows: int, misspelled: int) -> list[str]:
     chosen, suffix = order.format, order.target.suffix
     stateless = people["phone"].count() - e164(people).count()
     warnings = {
         "Nobody in this list can be exported today.": not rows,
         f"{chosen.label} needs {chosen.fewest:,} people or more, and this list has {rows:,}.": 0 < rows < chosen.fewest,
         f"{stateless:,} phone(s) have no country code, and were left out. Import again with --country.": (
-            stateless and "phone" in chosen.needs
+            stateless and chosen.phones
         ),
-        f"Cells that a spreadsheet would run as formulas got an apostrophe: {quoted:,}. "
-        "A Parquet export keeps them as they are.": quoted,
+        f"{misspelled:,} phone(s) were imported as hashes, and were left out. If they were hashed as {chosen.label} "
+        f"wants them, give --hashed-phones {chosen.phones}.": misspelled,
         f"{order.target.name} is a {chosen.suffix[1:]} file, although its name ends in {suffix}.": (
             suffix.lower() not in ("", ".txt", chosen.suffix)
         ),

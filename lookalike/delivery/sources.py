@@ -1,6 +1,6 @@
 """Who goes into an export, asked again each time: an audience, a seed, or the people who opted out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,10 +8,12 @@ import polars as pl
 
 from lookalike import cluster
 from lookalike.audiences import audiences
+from lookalike.audiences.standing import Standing
+from lookalike.delivery import deliveries
 from lookalike.delivery.formats import as_google_wants
 from lookalike.people.keys import KINDS
 from lookalike.seeds import live_seeds
-from lookalike.store import Dataset, Store, tables
+from lookalike.store import Dataset, tables
 
 PEOPLE_PER_TASK = 1_000_000
 
@@ -25,36 +27,45 @@ class Listed(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    listed: Listed
+    key: str
     people: pl.DataFrame
     """person, user_id and contact details; for an audience also score and rank."""
-    left_out: dict[str, int]
+    left_out: dict[str, int] = field(default_factory=dict)
+    withheld: int = 0
+    warnings: list[str] = field(default_factory=list)
     audience: audiences.Audience | None = None
 
 
-def source_of(store: Store, dataset: Dataset, listed: Listed) -> Source:
+def source_of(standing: Standing, listed: Listed) -> Source:
+    store, dataset = standing.store, standing.dataset
     if listed.kind == "opt-outs":
         suppressed = dataset.people().filter("suppressed", "in_base").select("person").collect()
-        return Source(listed, with_details(dataset, suppressed), {})
+        return Source(listed.kind, with_details(dataset, suppressed))
     audience = audiences.get(store, listed.name) if listed.kind == "audience" else None
-    version = audience.version if audience else live_seeds.up_to_date(store, listed.name).version
-    stored = pl.read_parquet(version / tables.MEMBERS_FILE, columns=["person"], glob=False)
-    persons = np.unique(dataset.renumbered(stored)["person"].to_numpy())
-    if audience:
-        members, held = audience.reachable(dataset), audience.held_out(dataset)["person"].to_numpy()
-    else:
-        members, held = pl.DataFrame({"person": persons[dataset.reachable[persons]]}), persons[:0]
-    in_base = dataset.mask(pl.col("in_base"))[persons]
-    learnable, reachable = dataset.learnable[persons], dataset.reachable[persons]
-    counts = {
-        "the same person as another member": len(stored) - len(persons),
-        "no longer in the base": (~in_base).sum(),
-        "suppressed": (in_base & ~learnable).sum(),
-        "no consent": (learnable & ~reachable).sum(),
-        "in the holdout": len(held),
-    }
-    people = without_barred_details(dataset, with_details(dataset, members), held)
-    return Source(listed, people, {reason: int(count) for reason, count in counts.items() if count}, audience)
+    found = audience or live_seeds.up_to_date(store, listed.name)
+    stored = pl.read_parquet(found.version / tables.MEMBERS_FILE, columns=["person"], glob=False)
+    distinct = audience.chosen(dataset) if audience else dataset.renumbered(stored).unique().sort("person")
+    members = standing.of(distinct, audience)
+    counts = {"the same person as another member": len(stored) - len(members)}
+    counts |= dict(members["reason"].drop_nulls().value_counts().sort("reason").rows())
+    going = members.filter(pl.col("reason").is_null()).drop("reason", "withheld")
+    return Source(
+        found.key,
+        without_barred_details(dataset, with_details(dataset, going), standing.withheld),
+        {reason: count for reason, count in counts.items() if count},
+        int(members["withheld"].sum()),
+        holdout_warnings(standing, listed.name) if audience and audience.withholds else [],
+        audience,
+    )
+
+
+def holdout_warnings(standing: Standing, audience: str) -> list[str]:
+    """Files that were made before the experiment knew nothing of its holdout."""
+    found = deliveries.on_platforms(standing.store, standing.dataset, standing.holdouts[audience])
+    return [
+        f"{count:,} held-out people may still be in {place}. Upload that list's changes, and confirm the upload."
+        for place, count in found.items()
+    ]
 
 
 def with_details(dataset: Dataset, members: pl.DataFrame) -> pl.DataFrame:

@@ -14,15 +14,19 @@ def write(batch: Batch, target: Path, rows: pl.DataFrame, chosen: Format) -> tup
     """Returns the files, and the number of cells that got an apostrophe."""
     table = rows.drop("person", *(name for name in chosen.optional if not rows[name].count()))
     table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in chosen.blank)
-    parts = math.ceil(len(table) / chosen.most_rows) if chosen.most_rows else 1
     if chosen.most_rows:
         batch.outdated.update(earlier_forms(target))
-    if parts <= 1:
-        return [target], batch.table(target, table, parquet=chosen.name == "parquet")
+    files = files_for(target, len(table), chosen)
+    if len(files) == 1:
+        return files, batch.table(target, table, parquet=chosen.name == "parquet")
     # Equal parts, so that the last one does not fall below the platform's minimum.
-    files = [with_ending(target, f"part{number + 1}of{parts}") for number in range(parts)]
-    slices = table.iter_slices(math.ceil(len(table) / parts))
+    slices = table.iter_slices(math.ceil(len(table) / len(files)))
     return files, sum(batch.table(file, part) for file, part in zip(files, slices, strict=True))
+
+
+def files_for(target: Path, rows: int, chosen: Format) -> list[Path]:
+    parts = math.ceil(rows / chosen.most_rows) if chosen.most_rows else 1
+    return [with_ending(target, f"part{number + 1}of{parts}") for number in range(parts)] if parts > 1 else [target]
 
 
 def earlier_forms(target: Path) -> list[Path]:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel, computed_field
 
-from lookalike.audiences import audiences, cohorts
+from lookalike.audiences import audiences, cohorts, experiments
 from lookalike.audiences.holdout import detectable_lift
 from lookalike.errors import InputError
 from lookalike.ingest.conversions import read_conversions
@@ -30,6 +30,8 @@ class Effect(BaseModel):
 
     audience: str
     first_export: datetime
+    """The experiment's start."""
+    end: datetime | None
     window_days: int
     exported: Arm
     holdout: Arm
@@ -39,6 +41,7 @@ class Effect(BaseModel):
     high: float
     """`low` and `high` bound a 95% interval."""
     columns: dict[str, str]
+    """The file's header for each thing that was read."""
     not_counted: dict[str, int]
     notes: list[str]
 
@@ -60,12 +63,15 @@ class Effect(BaseModel):
 @steady
 def measure(store: Store, name: str, file: Path, options: MeasureOptions) -> Effect:
     audience, dataset = audiences.get(store, name), store.dataset()
-    if not audience.holdout:
-        raise InputError(f"The audience {name!r} has no holdout to compare with. Expand it with one, then export it.")
-    cohort = cohorts.stored(audience)
+    experiment, cohort = experiments.of(audience), cohorts.stored(audience, dataset)
     if cohort.is_empty():
         raise InputError(f"The audience {name!r} has not been exported with its holdout, so no campaign has begun.")
-    cohort = dataset.renumbered(cohort).unique("person", keep="first", maintain_order=True)
+    if experiment.start is None:
+        raise InputError(
+            f"The experiment of {name!r} has no start. Say when its campaign began: on the audience's page, "
+            "with `lookalike experiment start`, or with start_experiment()."
+        )
+    cohort = cohorts.measured(cohort, experiment.start, experiment.end)
     if cohort["held"].n_unique() < 2:
         raise InputError("One of the two groups is empty. Use a larger audience or holdout.")
     found, window = read_conversions(store, dataset, file, options), timedelta(options.window_days)
@@ -73,25 +79,31 @@ def measure(store: Store, name: str, file: Path, options: MeasureOptions) -> Eff
     if "time" in found.rows:
         faults["before the export"] = pl.col("time") + found.precision < pl.col("since")
         faults["after the window"] = pl.col("time") > pl.col("since") + window
+        if experiment.end:
+            faults["after the experiment's end"] = pl.col("time") > experiment.end
     reason = pl.coalesce(pl.when(fault).then(pl.lit(name)) for name, fault in faults.items())
     rows = found.rows.join(cohort, "person", "left").with_columns(reason=reason)
     counted = rows.filter(pl.col("reason").is_null())
     exported, held = (arm(cohort.filter(held=side), counted.filter(held=side), found.columns) for side in (False, True))
-    start, latest = cohort.select(start=pl.min("since"), latest=pl.max("since")).row(0)
     low, high = interval(exported.converted, exported.people, held.converted, held.people)
     smallest = detectable_lift(exported.people, held.people, held.rate) if held.converted else None
+    closes = min(filter(None, [cohort.select(pl.max("since")).item() + window, experiment.end]))
+    left = cohort.filter(held=False)["until"].count()
     notes = {
-        "The file has no times, so every row counts. It should hold only conversions since the export.": (
+        "The file has no times, so every row counts. It should hold only conversions since the start.": (
             "time" not in found.rows
         ),
-        f"The window stays open until {latest + window:%Y-%m-%d}, so more may still convert.": (
-            datetime.now(UTC) < latest + window
+        f"The start, {experiment.start:%F %R} UTC, is when a file was made. If the campaign began later, set it.": (
+            "time" in found.rows and not experiment.start_confirmed
         ),
+        f"The window stays open until {closes:%Y-%m-%d}, so more may still convert.": datetime.now(UTC) < closes,
+        f"{left:,} exported people were left out of later files. They still count, like all of the holdout.": left,
         f"Groups of these sizes can detect a lift of about {smallest or 0:.0%} or more.": smallest and low <= 0 <= high,
     }
     return Effect(
         audience=name,
-        first_export=start,
+        first_export=experiment.start,
+        end=experiment.end,
         window_days=options.window_days,
         exported=exported,
         holdout=held,

@@ -1,9 +1,9 @@
 """Why people are in an audience: the seed's group that each is nearest to, and what each shares with the seed."""
 
-import numpy as np
 from pydantic import BaseModel
 
 from lookalike.audiences.audiences import Audience
+from lookalike.audiences.places import places_of
 from lookalike.errors import InputError
 from lookalike.insights.factors import share_of, standing_out, strongest
 from lookalike.insights.groups import Clusters, group_name
@@ -32,28 +32,29 @@ class Why(BaseModel):
     score: float
     group: str
     reasons: list[Reason]
+    left_out: str | None = None
+    """Why today's files leave this member out, if they do."""
 
     def sentence(self) -> str:
         shared = "; ".join(map(str, self.reasons))
-        return f"Shares with the seed: {shared}." if shared else "No one trait stands out; the overall pattern counts."
+        why = f"Shares with the seed: {shared}." if shared else "No one trait stands out; the overall pattern counts."
+        return why + f" Today's files leave them out: {self.left_out}." * bool(self.left_out)
 
 
 def explain(audience: Audience, user_ids: list[str]) -> list[Why]:
     if len(user_ids) > MOST_PEOPLE:
         raise InputError(f"Ask about {MOST_PEOPLE:,} people or fewer at a time.")
     model = models.current(audience.store)
-    persons = model.dataset.persons(user_ids)
-    ranked = audience.reachable(model.dataset)
-    members = {row["person"]: row for row in ranked.filter(np.isin(ranked["person"], persons)).to_dicts()}
-    if not all(person in members for person in persons.tolist()):
-        raise InputError(f"That person is not in the audience {audience.name!r}.")
+    members = places_of(audience, model.dataset, user_ids)
+    persons = members["person"].to_numpy()
     course, base = course_for(model, audience.seed_version), model.base.sample
     traits = Traits.of(model, [course.persons, persons], course.hidden)
     in_seed, in_base = traits.counts(course.persons), traits.counts(base)
     strengths = standing_out(in_seed, len(course.persons), in_base, len(base))
     groups = Clusters.of(course.lesson.seed.vectors).nearest(model.base.vectors(persons))
     rows, found = traits.rows(persons), []
-    for number, (user_id, person) in enumerate(zip(user_ids, persons.tolist(), strict=True)):
+    places = members.select("rank", "score", left_out="reason").to_dicts()
+    for number, (user_id, place) in enumerate(zip(user_ids, places, strict=True)):
         own = rows[[number]].indices
         reasons = [
             Reason(
@@ -64,6 +65,5 @@ def explain(audience: Audience, user_ids: list[str]) -> list[Why]:
             )
             for trait in own[strongest(strengths[own], REASONS)]
         ]
-        place = {name: members[person][name] for name in ("rank", "score")}
         found.append(Why(user_id=user_id, group=group_name(groups[number]), reasons=reasons, **place))
     return found

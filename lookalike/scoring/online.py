@@ -64,7 +64,7 @@ class Snapshot:
             built = {row.seed: row for row in session.scalars(select(SeedModelRow).filter_by(scorer="blend"))}
             found = {}
             for seed in session.scalars(select(SeedRow)):
-                row, held = built.get(seed.name), self.seeds.get(seed.name)
+                row, held = built.get(seed.key), self.seeds.get(seed.name)
                 if (
                     row
                     and model

@@ -46,7 +46,7 @@ class Prepared:
 
 
 def latest(session: Session, seed: Seed | SeedRow, scorer: Scorer = "blend") -> SeedModelRow | None:
-    return session.get(SeedModelRow, (seed.name, scorer))
+    return session.get(SeedModelRow, (seed.key, scorer))
 
 
 @steady
@@ -69,7 +69,7 @@ def prepare(store: Store, name: str, scorer: Scorer = "blend") -> Prepared:
             today = session.get(SeedRow, name)
             if today and (today.version, state_of(session).model_version) == (seed.version.name, model.version.name):
                 sources = {"seed_version": seed.version.name, "model_version": model.version.name}
-                session.merge(SeedModelRow(seed=name, scorer=scorer, version=version.name, **sources))
+                session.merge(SeedModelRow(seed=seed.key, scorer=scorer, version=version.name, **sources))
             prepared = Prepared(model, seed, store.open(version.name))
     progress.report(STAGE, 1)
     return prepared

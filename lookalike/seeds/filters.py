@@ -26,12 +26,12 @@ CONTACTS = {
 
 
 def passing(dataset: Dataset, where: Sequence[Filter], has: str | None = None) -> np.ndarray:
-    """For each person. An empty cell passes no filter."""
+    """For each person. An empty cell differs from every value, and passes no other filter."""
     passes = dataset.mask(CONTACTS[has]) if has else np.ones(len(dataset.learnable), bool)
     for condition in where:
         cells = dataset.profiles().select(pl.selectors.by_name(column_of(dataset, condition))).collect().to_series()
         compare = among_words if cells.dtype in (pl.String, pl.List) else against_amounts
-        passes = passes & compare(cells, condition).fill_null(False).to_numpy()
+        passes = passes & compare(cells, condition).fill_null(condition.op == "!=").to_numpy()
     return passes
 
 

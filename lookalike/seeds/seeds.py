@@ -19,6 +19,7 @@ from lookalike.seeds.rule_seeds import described_by
 from lookalike.settings import checked_name
 from lookalike.store import Dataset, Store, Version, steady
 from lookalike.store.catalog import SeedModelRow, SeedRow, new_key, now
+from lookalike.store.references import LISTS_LOCK, refuse_if_used
 from lookalike.store.tables import EDITS_FILE, MEMBERS_FILE
 
 FEWEST_PEOPLE = 20
@@ -64,7 +65,7 @@ class Seed:
         return dataset.user_ids(members_of(self.version, dataset)["person"].to_numpy()).to_frame()
 
     def summary(self) -> dict[str, Any]:
-        shown = {"name": self.name, "size": self.size, "created_at": self.created_at.isoformat()}
+        shown = {"name": self.name, "key": self.key, "size": self.size, "created_at": self.created_at.isoformat()}
         return shown | self.origin | {"warnings": self.warnings}
 
 
@@ -153,13 +154,16 @@ def get(store: Store, name: str) -> Seed:
         return opened(store, row_of(session, name))
 
 
-def every(store: Store) -> list[Seed]:
+def every(store: Store, *conditions: Any) -> list[Seed]:
     with store.transaction() as session:
-        return [opened(store, row) for row in session.scalars(select(SeedRow).order_by(SeedRow.name))]
+        rows = session.scalars(select(SeedRow).where(*conditions).order_by(SeedRow.name))
+        return [opened(store, row) for row in rows]
 
 
 def delete(store: Store, name: str) -> None:
-    with store.lock("seeds"), store.transaction() as session:
-        session.delete(row_of(session, name))
-        session.execute(delete_rows(SeedModelRow).where(SeedModelRow.seed == name))
+    with store.lock(LISTS_LOCK), store.lock("seeds"), store.transaction() as session:
+        row = row_of(session, name)
+        refuse_if_used(session, row.key, f"The seed {name!r} cannot be deleted")
+        session.delete(row)
+        session.execute(delete_rows(SeedModelRow).where(SeedModelRow.seed == row.key))
     store.sweep()

@@ -19,7 +19,7 @@ def new_key() -> str:
 
 
 class Row(DeclarativeBase):
-    type_annotation_map: ClassVar = {dict[str, Any]: JSON}
+    type_annotation_map: ClassVar = {dict[str, Any]: JSON, list[str]: JSON}
 
 
 class State(Row):
@@ -41,7 +41,7 @@ class SeedRow(Row):
     __tablename__ = "seeds"
 
     name: Mapped[str] = mapped_column(primary_key=True)
-    key: Mapped[str] = mapped_column(default=new_key)
+    key: Mapped[str] = mapped_column(unique=True, index=True)
     version: Mapped[str]
     size: Mapped[int]
     origin: Mapped[dict[str, Any]]
@@ -53,7 +53,7 @@ class SeedModelRow(Row):
 
     __tablename__ = "seed_models"
 
-    seed: Mapped[str] = mapped_column(primary_key=True)
+    seed: Mapped[str] = mapped_column(primary_key=True)  # its key
     scorer: Mapped[str] = mapped_column(primary_key=True)
     version: Mapped[str]
     seed_version: Mapped[str]
@@ -64,9 +64,11 @@ class AudienceRow(Row):
     __tablename__ = "audiences"
 
     name: Mapped[str] = mapped_column(primary_key=True)
-    key: Mapped[str] = mapped_column(default=new_key)
+    key: Mapped[str] = mapped_column(unique=True, index=True)
     version: Mapped[str]
-    seed: Mapped[str]
+    seed: Mapped[str]  # its name, to show
+    seed_key: Mapped[str]
+    excluded: Mapped[list[str]]  # the keys of seeds and audiences
     size: Mapped[int]
     eligible: Mapped[int]
     settings: Mapped[dict[str, Any]]
@@ -75,6 +77,20 @@ class AudienceRow(Row):
     data_version: Mapped[str]
     model_version: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ExperimentRow(Row):
+    """An audience's holdout, and when it is in force."""
+
+    __tablename__ = "experiments"
+
+    audience_key: Mapped[str] = mapped_column(primary_key=True)
+    share: Mapped[float]
+    draw: Mapped[str]
+    version: Mapped[str | None]  # its two groups, once there has been a file or a start
+    started_at: Mapped[datetime | None]
+    started_by: Mapped[str | None]  # one of `holdout.STARTERS`
+    ends_at: Mapped[datetime | None]
 
 
 class ClickModelRow(Row):
@@ -86,23 +102,30 @@ class ClickModelRow(Row):
 
 
 class DeliveryRow(Row):
-    """All that one list has sent in one format; or, of the kind "cohort", the two groups of a holdout."""
+    """All that one list has put in files of one format. Its exports are numbered from 1. It outlasts the list."""
 
     __tablename__ = "deliveries"
 
     kind: Mapped[str] = mapped_column(primary_key=True)
-    name: Mapped[str] = mapped_column(primary_key=True)
+    list_key: Mapped[str] = mapped_column(primary_key=True)
     format: Mapped[str] = mapped_column(primary_key=True)
     version: Mapped[str]
+    latest: Mapped[int]
+    added_through: Mapped[int]  # the platform has all the rows of this export, or of a later one
+    removed_through: Mapped[int]  # and none that were only in exports before this one
 
 
 class ExportRow(Row):
     __tablename__ = "exports"
 
     id: Mapped[str] = mapped_column(primary_key=True)
+    list_key: Mapped[str]
+    number: Mapped[int]  # among its delivery's exports
     ticket: Mapped[str | None]
+    finished: Mapped[bool]  # it is logged first, and its files appear afterwards
     report: Mapped[dict[str, Any]]
     created_at: Mapped[datetime]
+    uploaded_at: Mapped[datetime | None]
 
 
 def state_of(session: Session) -> State:
@@ -118,6 +141,7 @@ def versions_in_use(session: Session) -> set[str]:
         SeedModelRow.version,
         AudienceRow.version,
         AudienceRow.seed_version,
+        ExperimentRow.version,
         DeliveryRow.version,
         ClickModelRow.version,
     )

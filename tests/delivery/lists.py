@@ -5,10 +5,11 @@ import hashlib
 import numpy as np
 import polars as pl
 
-from lookalike.audiences import audiences
-from lookalike.audiences.expand import holdout_for
+from lookalike.audiences import saving
+from lookalike.audiences.expand import recipe_for
 from lookalike.features.hidden import Hidden
 from lookalike.seeds import seeds
+from lookalike.settings import ExpandOptions
 from lookalike.store.catalog import AudienceRow
 
 
@@ -20,15 +21,18 @@ def read(file):
     return pl.read_csv(file, infer_schema=False)
 
 
-def store_audience(workspace, name, ids, scores=0.0, holdout=0):
+def store_seed(workspace, name, ids):
+    members = workspace.store.dataset().person_numbers(list(ids)).to_frame("person").with_columns(value=1.0)
+    return seeds.save(workspace.store, name, members, {}, Hidden(), replace=True)
+
+
+def store_audience(workspace, name, ids, scores=0.0, seed="nobody", **options):
+    """Its seed is empty, unless it has been stored."""
     store, size = workspace.store, len(ids)
-    persons, lots = store.dataset().persons(list(ids)), holdout_for(audiences.find(store, name), holdout)
-    ranked = pl.DataFrame(
-        {"person": persons, "score": scores, "rank": np.arange(size) + 1, "held": lots.holds(persons)}
-    )
-    seed = seeds.save(store, "vip", ranked.select("person", value=1.0).head(2), {}, Hidden(), replace=True)
-    facts = {"built": size, "outdated": False, "held": ranked["held"].sum(), "holdout": lots.model_dump()}
-    versions = {"seed_version": seed.version.name, "data_version": "", "model_version": ""}
-    settings = {"size": str(size), "holdout": holdout}
-    row = AudienceRow(name=name, seed="vip", size=size, eligible=size, settings=settings, facts=facts, **versions)
-    return audiences.save(store, row, ranked)
+    grown_from = {each.name: each for each in workspace.seeds()}.get(seed) or store_seed(workspace, seed, [])
+    ranked = pl.DataFrame({"person": store.dataset().persons(list(ids)), "score": scores, "rank": np.arange(size) + 1})
+    with store.transaction() as session:
+        recipe = recipe_for(session, seed, name, ExpandOptions.of(size=size, **options))
+    versions = {"seed_version": grown_from.version.name, "data_version": "", "model_version": ""}
+    row = AudienceRow(seed=seed, eligible=size, facts={"outdated": False}, **versions)
+    return saving.save(store, [saving.Built(recipe, ranked, row)])[0]

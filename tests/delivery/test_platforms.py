@@ -83,6 +83,7 @@ def test_a_later_export_gives_additions_and_removals(with_people, tmp_path):
         "out-remove.csv": [sha256("b@example.com"), sha256("c@example.com")],
         "out-add.csv": [sha256("new@example.com"), sha256("d@example.com")],
     }
+    workspace.confirm_upload(report.id)
     assert workspace.export("all", tmp_path / "out.csv", "meta", changes=True).added == 0
     assert [(past.added, past.removed) for past in workspace.exports()] == [(0, 0), (2, 2), (3, 0)]
 

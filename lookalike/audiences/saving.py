@@ -1,0 +1,78 @@
+"""Stores audiences that were just ranked, each with the holdout of its experiment."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import polars as pl
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from lookalike.audiences import audiences
+from lookalike.audiences.audiences import Audience
+from lookalike.audiences.bands import Recipe
+from lookalike.audiences.holdout import Experiment, Holdout
+from lookalike.store import Store
+from lookalike.store.catalog import AudienceRow, ExperimentRow, new_key, now
+from lookalike.store.references import LISTS_LOCK, refuse_if_used
+from lookalike.store.tables import MEMBERS_FILE
+
+
+@dataclass(frozen=True)
+class Built:
+    recipe: Recipe
+    members: pl.DataFrame  # person, score, rank, and ctr if they are ordered for an item
+    row: AudienceRow  # with what the ranking knows; `save` fills in the rest
+
+
+def succession(session: Session, recipe: Recipe) -> tuple[str, ExperimentRow | None]:
+    """The key and the experiment that the audience will have. Refuses to replace one that is still needed."""
+    replaced, share = session.get(AudienceRow, recipe.name), recipe.options.holdout
+    key = replaced.key if replaced else new_key()
+    before = session.get(ExperimentRow, key)
+    same_seed = replaced is not None and replaced.seed_key == recipe.seed_key
+    if replaced and not same_seed:
+        refuse_if_used(session, key, f"The name {recipe.name!r} cannot go to an audience of another seed")
+    draw = new_key()
+    if before:
+        experiment = Experiment.of(recipe.name, before)
+        goes_on = same_seed and experiment.state != "ended"
+        if (same_seed and share is None) or (goes_on and share == before.share):
+            return key, before
+        experiment.refuse_to_lose("Another holdout share" if same_seed else "Another seed under this name")
+        draw = before.draw if goes_on else draw
+    return key, ExperimentRow(audience_key=key, share=share, draw=draw) if share else None
+
+
+def save(store: Store, group: Sequence[Built]) -> list[Audience]:
+    """All of them take the place of any audience of the same name, or none does."""
+    with store.lock(LISTS_LOCK), ExitStack() as drafts:
+        with store.transaction() as session:
+            successions = [succession(session, built.recipe) for built in group]
+        versions = [drafts.enter_context(store.draft("audience")) for _ in group]
+        for built, (key, experiment), version in zip(group, successions, versions, strict=True):
+            members = with_holdout(built, experiment)
+            members.write_parquet(version / MEMBERS_FILE)
+            complete(built.row, built.recipe, members)
+            built.row.key, built.row.version = key, version.name
+        with store.publishing(*versions) as session:
+            session.execute(delete(ExperimentRow).where(ExperimentRow.audience_key.in_(dict(successions))))
+            for _, experiment in successions:
+                if experiment:
+                    session.merge(experiment)
+            rows = [session.merge(built.row) for built in group]
+            return [audiences.opened(store, session, row) for row in rows]
+
+
+def with_holdout(built: Built, experiment: ExperimentRow | None) -> pl.DataFrame:
+    if experiment is None or Experiment.of(built.recipe.name, experiment).state == "ended":
+        return built.members.with_columns(held=False)
+    return built.members.with_columns(held=Holdout.of(experiment).holds(built.members["person"].to_numpy()))
+
+
+def complete(row: AudienceRow, recipe: Recipe, members: pl.DataFrame) -> None:
+    row.name, row.seed_key, row.excluded = recipe.name, recipe.seed_key, list(recipe.excluded)
+    row.settings = recipe.options.model_dump(mode="json", exclude={"exclude", "holdout"})
+    row.size, row.created_at = len(members), now()
+    clicks = members.filter(held=False)["ctr"].sum() if "ctr" in members else None
+    row.facts = row.facts | {"built": len(members), "held": members["held"].sum(), "expected_clicks": clicks}
