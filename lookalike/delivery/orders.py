@@ -8,6 +8,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from lookalike import cluster, outputs
+from lookalike.delivery import opt_outs
 from lookalike.delivery.deliveries import Delivery, missing
 from lookalike.delivery.formats import Format, e164
 from lookalike.delivery.sources import Kind, Listed, Source
@@ -78,8 +79,9 @@ def contents_of(store: Store, source: Source, order: Order, options: ExportOptio
     unusable = {f"no usable {chosen.needs or 'id'}": len(people) - len(rows)} if len(people) > len(rows) else {}
     delivery = Delivery.so_far(store, (order.listed.kind, source.key, chosen.name), names, changes=options.changes)
     if is_exclusion:
-        # Someone who has left the base has no details here any more, and must stay excluded.
-        rows = pl.concat([rows, missing(delivery.sent, rows, names)], how="diagonal")
+        # A detail that someone once had must stay excluded too.
+        earlier = opt_outs.still_out(store.dataset(), missing(delivery.sent, rows, names))
+        rows = pl.concat([rows, earlier], how="diagonal")
     removed = delivery.removals(rows)
     added = delivery.additions(rows, removed)
     changes = {with_ending(order.target, "remove"): removed, with_ending(order.target, "add"): added}

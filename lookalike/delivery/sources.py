@@ -9,8 +9,8 @@ import polars as pl
 from lookalike import cluster
 from lookalike.audiences import audiences
 from lookalike.audiences.standing import Standing
-from lookalike.delivery import deliveries
-from lookalike.delivery.formats import as_google_wants
+from lookalike.delivery import deliveries, opt_outs
+from lookalike.people.forms import usual_form
 from lookalike.people.keys import KINDS
 from lookalike.seeds import live_seeds
 from lookalike.store import Dataset, tables
@@ -39,8 +39,7 @@ class Source:
 def source_of(standing: Standing, listed: Listed) -> Source:
     store, dataset = standing.store, standing.dataset
     if listed.kind == "opt-outs":
-        suppressed = dataset.people().filter("suppressed", "in_base").select("person").collect()
-        return Source(listed.kind, with_details(dataset, suppressed))
+        return Source(listed.kind, opt_outs.opted_out(dataset))
     audience = audiences.get(store, listed.name) if listed.kind == "audience" else None
     found = audience or live_seeds.up_to_date(store, listed.name)
     stored = pl.read_parquet(found.version / tables.MEMBERS_FILE, columns=["person"], glob=False)
@@ -89,14 +88,9 @@ def without_barred_details(dataset: Dataset, people: pl.DataFrame, held: np.ndar
     theirs = pl.concat([sharing.filter(barred[sharing["person"].to_numpy()])["key"], forgotten])
     shared = ours.filter(pl.col("key").is_in(theirs.implode()))
     taken = {kind: people["person"].is_in(shared.filter(kind=kind)["person"].implode()) for kind in KINDS}
-    # Keys do not cover ad ids, nor the many spellings of one Gmail address.
-    keyless = pl.col("email").str.contains(r"@(gmail|googlemail)\.com$") | pl.col("mobile_ad_id").is_not_null()
-    others = (
-        dataset.people()
-        .filter(is_barred, keyless)
-        .select("person", "email", "mobile_ad_id")
-        .collect(engine="streaming")
-    )
-    taken["email"] |= as_google_wants(people["email"]).is_in(as_google_wants(others["email"]).implode())
+    # Keys do not cover ad ids, nor the other forms of one address or number.
+    others = dataset.people().filter(is_barred).select(*KINDS, "mobile_ad_id").collect(engine="streaming")
+    for kind in KINDS:
+        taken[kind] |= usual_form(people[kind]).is_in(usual_form(others[kind].drop_nulls()).implode())
     taken["mobile_ad_id"] = people["mobile_ad_id"].is_in(others["mobile_ad_id"].implode())
     return people.with_columns(people[kind].set(found.fill_null(False), None) for kind, found in taken.items())
