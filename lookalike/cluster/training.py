@@ -4,8 +4,6 @@ import copy
 import threading
 from collections.abc import Callable
 from contextvars import copy_context
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import torch
@@ -13,9 +11,11 @@ import torch
 from lookalike import progress
 from lookalike.cluster import team
 from lookalike.cluster.connection import on_cluster
+from lookalike.cluster.scratch import scratch_folder
 from lookalike.errors import InputError
 from lookalike.networks import device_for, repeatable
 from lookalike.settings import Device
+from lookalike.store import Store
 
 Result = TypeVar("Result")
 
@@ -23,7 +23,7 @@ MOST_WORKERS = 16  # batches are small, so more would each get too few rows
 RESTARTS = 2
 
 
-def run(fit: Callable[[torch.device], Result], wanted: Device, seed: int, root: Path) -> tuple[Result, str]:
+def run(fit: Callable[[torch.device], Result], wanted: Device, seed: int, store: Store) -> tuple[Result, str]:
     """`fit` runs on every worker, and the first one's result counts. Also returns, in words, where it ran."""
     if not on_cluster():
         device = device_for(wanted)
@@ -49,14 +49,14 @@ def run(fit: Callable[[torch.device], Result], wanted: Device, seed: int, root: 
     listener = threading.Thread(target=copy_context().run, args=(listen,), daemon=True)
     listener.start()
     try:
-        with TemporaryDirectory(dir=root, prefix=".ray-") as storage:
+        with scratch_folder(store) as storage:
             TorchTrainer(
                 on_worker,
                 train_loop_config={"fit": ray.put(fit), "seed": seed, "messages": messages, "threads": threads},
                 scaling_config=ScalingConfig(
                     num_workers=workers, use_gpu=bool(gpus), resources_per_worker=each, placement_strategy="SPREAD"
                 ),
-                run_config=RunConfig(storage_path=storage, failure_config=FailureConfig(max_failures=RESTARTS)),
+                run_config=RunConfig(storage_path=str(storage), failure_config=FailureConfig(max_failures=RESTARTS)),
             ).fit()
     finally:
         messages.put(None)

@@ -47,7 +47,7 @@ def train(store: Store, options: ClickOptions, dataset: Dataset | None = None) -
     clicked, checked = rows["clicked"].to_numpy(), np.arange(count, len(rows))
     with repeatable(options.random_seed):
         fit = partial(trainer.fit, stored.network_for(features), examples, clicked, count, options)
-    (network, logits, epochs), device = cluster_training.run(fit, options.device, options.random_seed, store.root)
+    (network, logits, epochs), device = cluster_training.run(fit, options.device, options.random_seed, store)
     final = trainer.logits_of(network, examples, checked)
     calibration = recentred(calibration_for(logits, clicked[checked]), final, clicked[checked].mean())
     columns = features.description.columns

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -23,7 +22,7 @@ from lookalike.features.fields import Context, Fields
 from lookalike.features.people import People
 from lookalike.features.space import Space, clock_of
 from lookalike.settings import TrainOptions
-from lookalike.store import Dataset
+from lookalike.store import Dataset, Store
 
 FEWEST_PEOPLE = 30
 MOST_PEOPLE, MOST_EVENTS = 200_000, 4_000_000
@@ -57,7 +56,7 @@ def read_sample(dataset: Dataset, options: TrainOptions) -> tuple[Space, Context
 
 
 def train_encoder(
-    space: Space, context: Context, sample: Sample, options: TrainOptions, root: Path
+    space: Space, context: Context, sample: Sample, options: TrainOptions, store: Store
 ) -> tuple[Encoder, trainer.Outcome]:
     people, count = sample.people, sample.held_out
     held_out, taught = people.take(np.arange(count)), people.take(np.arange(count, len(people)))
@@ -73,7 +72,7 @@ def train_encoder(
     item_spans = spans(space.item_columns)
     examples = Examples(fields, layout, item_spans.get("category", item_spans.get("tags")))
     fit = partial(trainer.fit, network, examples, taught, held_out, options)
-    (network, outcome), device = cluster_training.run(fit, options.device, options.random_seed, root)
+    (network, outcome), device = cluster_training.run(fit, options.device, options.random_seed, store)
     return Encoder(space, context, layout, network, item_factors, tag_factors), replace(outcome, device=device)
 
 

@@ -37,9 +37,11 @@ class People:
         return People(self.histories.where(shown[self.histories.owner]), profile)
 
     def without_events(self, hidden: Hidden) -> "People":
-        if not (hidden.items or hidden.days):
+        if not (hidden.items or hidden.weights or hidden.days):
             return self
-        return self.with_events(~np.isin(self.histories.item, hidden.items) & (self.histories.age >= hidden.days))
+        events = self.histories
+        marked = np.isin(events.item, hidden.items) | np.isin(events.weight, np.float32(hidden.weights))
+        return self.with_events(~marked & (events.age >= hidden.days))
 
     def without_tokens(self, hidden: np.ndarray) -> "People":
         """Blank the profile tokens that `hidden` marks."""

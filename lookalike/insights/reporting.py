@@ -93,5 +93,6 @@ def names_of(hidden: Hidden, model: Model) -> list[str]:
         *names,
         *(f"column {name}" for name in hidden.columns),
         *hidden.measures,
+        *["the kind of event that the seed was cut by"] * bool(hidden.weights),
         *[f"the last {hidden.days} days"] * bool(hidden.days),
     ]

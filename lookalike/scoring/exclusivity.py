@@ -52,12 +52,6 @@ def shared_by_all(rows: sp.csr_array, owners: np.ndarray, size: int, base: int) 
     return single | few & (1 - missed >= (NEARLY_ALL if is_most_buyers else ALL) and by_design and has_more)
 
 
-def fenced_off(inside: np.ndarray, outside: np.ndarray, size: int, base: int) -> bool:
-    """Whether the seed is, near enough, everyone whose number lies in some range."""
-    low, high = np.quantile(inside, [0.01, 0.99])
-    return is_nearly_everyone(int(((outside >= low) & (outside <= high)).sum()), len(outside), size, base)
-
-
 def is_nearly_everyone(seen: int, sampled: int, size: int, base: int) -> bool:
     """Whether the seed is nearly all of the people of some kind, of whom `seen` are among `sampled` outsiders."""
     return bool(size >= max(EXCLUSIVE, (1 + size / base) / 2) * (size + outsiders_behind(seen, sampled, size, base)))

@@ -10,6 +10,7 @@ from lookalike.features.history import Histories
 from lookalike.features.people import People
 from lookalike.scoring import marks
 from lookalike.scoring.background import Background
+from lookalike.scoring.cuts import MOST_HIDDEN
 from lookalike.scoring.learners import Lesson
 from lookalike.scoring.models import Model
 from lookalike.scoring.weights import recency_weights, value_weights
@@ -19,7 +20,6 @@ from lookalike.store import Version
 LATEST_MEMBERS = 3_000_000
 FITTED_MEMBERS = 10_000
 BORROWED_WEIGHT = 0.2
-MOST_HIDDEN = 0.5  # of the log; a rule's longer window would leave nothing to learn from
 
 
 @dataclass(frozen=True)

@@ -5,65 +5,69 @@ members look easy to find. So whatever belongs to the seed and to almost nobody 
 """
 
 import numpy as np
+import polars as pl
 import scipy.sparse as sp
 
 from lookalike.embedding.encoder import Encoded
-from lookalike.features.activity import MEASURES, RECENCY, SPEND
 from lookalike.features.columns import spans
 from lookalike.features.hidden import Hidden
-from lookalike.features.history import Histories
-from lookalike.scoring.exclusivity import (
-    ALL,
-    NEARLY_ALL,
-    covered,
-    exclusive,
-    fenced_off,
-    holders,
-    is_nearly_everyone,
-    outsiders_behind,
-    shared_by_all,
-)
+from lookalike.features.history import Histories, event_weight
+from lookalike.features.space import clock_of
+from lookalike.scoring.cuts import Search
+from lookalike.scoring.exclusivity import NEARLY_ALL, covered, exclusive, holders, outsiders_behind, shared_by_all
 from lookalike.scoring.models import Model
 
 FEW = 30
-NEVER = 10**6  # days
+MOST_KINDS = 8
 
 
 def find(model: Model, persons: np.ndarray, seed: Encoded, size: int, others: np.ndarray) -> Hidden:
     """`persons`, encoded in `seed`, are a sample of a seed of `size` people. `others` are rows of the base's sample."""
     owners, base = model.base.owners, int(model.dataset.learnable.sum())
-    outsiders = model.background.people.take(others)
-    ranges = zip(MEASURES, seed.activity.T, outsiders.activity.T, strict=True)
-    measures = [name for name, inside, outside in ranges if fenced_off(inside, outside, size, base)]
-    hidden = Hidden(
-        columns=restating_columns(model, seed, outsiders, size, base), measures=measures + SPEND * ("spend" in measures)
-    )
+    kinds = histories_by_kind(model, np.concatenate([persons, model.base.sample[others]]))
+    hidden = Hidden(columns=restating_columns(model, seed, size, base))
     hidden |= defining_items(model, seed.items, owners["items"], owners["tags"], size, base)
-    shares = outsiders.activity[np.diff(outsiders.items.indptr) > 0, MEASURES.index("purchase share")]
-    if len(shares) and np.ptp(shares) > 0:
-        own, sample = (model.base.people(rows).histories for rows in (persons, model.base.sample))
-        hidden |= among_purchases(model, own.purchases(), sample.purchases().take(others), size, base)
-    return hidden
+    for events in kinds[1:]:
+        hidden |= within_kind(model, events, len(seed), size, base)
+    people = Encoded.concat([seed, model.background.people.take(others)])
+    cut = Search(model.encoder, people, kinds, len(seed), size, base).hidden(set(hidden.items * hidden.bought))
+    cut.bought = covered(seed.items, np.array(cut.items, int)) >= NEARLY_ALL
+    return hidden | cut
 
 
-def among_purchases(model: Model, seed: Histories, outsiders: Histories, size: int, base: int) -> Hidden:
-    """Many who are outside a seed of buyers have viewed the same things, so purchases are searched apart too."""
+def histories_by_kind(model: Model, persons: np.ndarray) -> list[Histories]:
+    """All events of these people and then, if the log has several kinds, each kind's."""
+    rising, places = np.unique(persons, return_inverse=True)
+    everything = model.base.people(rising).histories.take(places)
+    weights = np.unique(everything.weight)
+    kinds = [everything.where(everything.weight == weight) for weight in weights] if len(weights) > 1 else []
+    # The base keeps only an event's weight, so kinds that weigh the same, as cart and wishlist do, are read again.
+    events = model.dataset.events()
+    types = events.group_by("event_type").len().collect(engine="streaming").sort("len", "event_type", descending=True)
+    alike = types.filter(event_weight().is_duplicated())["event_type"].head(MOST_KINDS)
+    if len(alike):
+        own, end = events.filter(pl.col("person").is_in(rising)).collect(engine="streaming"), clock_of(model.dataset)[0]
+        parts = (own.lazy().filter(pl.col("event_type").eq_missing(name)) for name in alike)
+        kinds += [Histories.read(part, rising, end).take(places) for part in parts]
+    return [everything, *kinds]
+
+
+def within_kind(model: Model, events: Histories, members: int, size: int, base: int) -> Hidden:
+    """Many who are outside a seed of buyers have viewed the same things, so each kind of event is searched apart.
+
+    The first `members` of the people are from the seed.
+    """
     tags, owners = model.encoder.context.tags, model.base.owners
-    inside, outside = (events.by_item(events.weight, tags.shape[0]) for events in (seed, outsiders))
+    had = events.by_item(events.weight, tags.shape[0])
 
-    def buyers(inside: sp.csr_array, outside: sp.csr_array, most: np.ndarray) -> np.ndarray:
-        others = outsiders_behind(holders(outside), len(outsiders), size, base)
-        return np.minimum(np.ceil(holders(inside) * size / len(seed) + others), most)
+    def owners_of(rows: sp.csr_array, most: np.ndarray) -> np.ndarray:
+        others = outsiders_behind(holders(rows[members:]), len(events) - members, size, base)
+        return np.minimum(np.ceil(holders(rows[:members]) * size / members + others), most)
 
-    counts = buyers(inside, outside, owners["items"]), buyers(inside @ tags, outside @ tags, owners["tags"])
-    hidden, lapses = defining_items(model, inside, *counts, size, base), (lapse(seed), lapse(outsiders))
-    days = int(np.ceil(np.quantile(lapses[0], 0.99)))
-    return hidden | Hidden(measures=RECENCY, days=days) if days < NEVER and fenced_off(*lapses, size, base) else hidden
-
-
-def lapse(events: Histories) -> np.ndarray:
-    """The days since each person's last event."""
-    return np.where(events.lengths > 0, np.append(events.age, NEVER)[events.starts[1:] - 1], NEVER)
+    counts = owners_of(had, owners["items"]), owners_of(had @ tags, owners["tags"])
+    # Among those who have such events at all, or a seed of everyone who has any would own every item.
+    active = outsiders_behind(np.count_nonzero(events.lengths[members:]), len(events) - members, size, base)
+    return defining_items(model, had[:members], *counts, size, min(size + round(float(active)), base))
 
 
 def defining_items(
@@ -77,17 +81,7 @@ def defining_items(
     return Hidden(items=np.flatnonzero(items | tagged).tolist(), bought=bought)
 
 
-def restating_columns(model: Model, seed: Encoded, outsiders: Encoded, size: int, base: int) -> list[str]:
-    profile_columns, columns = model.encoder.space.profile_columns, []
+def restating_columns(model: Model, seed: Encoded, size: int, base: int) -> list[str]:
     tokens = exclusive(seed.profile, model.base.owners["profile"], size, base)
-    # Values that the whole seed has may single it out together, as a region and a plan can.
-    common = (holders(seed.profile) >= ALL * len(seed)) & (holders(outsiders.profile) < NEARLY_ALL * len(outsiders))
-    with_all = int((np.diff(outsiders.profile[:, common].indptr) == common.sum()).sum())
-    tokens |= common & is_nearly_everyone(with_all, len(outsiders), size, base)
-    for column, span in zip(profile_columns, spans(profile_columns).values(), strict=True):
-        restated = covered(seed.profile, span.start + np.flatnonzero(tokens[span])) >= 0.25
-        if column.knots:
-            inside, outside = (people.profile[:, span] @ np.arange(column.width) for people in (seed, outsiders))
-            restated |= fenced_off(inside, outside, size, base)
-        columns += [column.name] * bool(restated)
-    return columns
+    columns = spans(model.encoder.space.profile_columns).items()
+    return [name for name, span in columns if covered(seed.profile, span.start + np.flatnonzero(tokens[span])) >= 0.25]

@@ -42,7 +42,7 @@ def train(store: Store, options: TrainOptions) -> TrainReport:
         people, (space, context, sample) = int(dataset.learnable.sum()), read_sample(dataset, options)
         del dataset
     with repeatable(options.random_seed):
-        encoder, outcome = train_encoder(space, context, sample, options, store.root)
+        encoder, outcome = train_encoder(space, context, sample, options, store)
         learned, campaigns = priors.learn(encoder, sample, np.random.default_rng(options.random_seed))
     report = TrainReport(
         trained_at=f"{now():%Y-%m-%dT%H:%M:%SZ}",

@@ -24,6 +24,7 @@ from lookalike.ctr.trainer import Trainer
 from lookalike.scoring import base, ranking
 from lookalike.scoring.seed_model import SeedModel
 from lookalike.scoring.seed_models import prepare
+from lookalike.store import Store
 from tests import planted
 from tests.ctr import logs
 from tests.ctr.conftest import imported
@@ -123,7 +124,9 @@ def check_click_steps(folder):
     rows = dataset.impressions().collect()
     features = Features.fit(dataset, rows, options)
     network, given = stored.network_for(features), (features.examples(rows), rows["clicked"].to_numpy(), options)
-    ((sharded, held), (copied, _)), _ = training.run(partial(stepped_both_ways, (network, *given)), "cpu", 0, folder)
+    ((sharded, held), (copied, _)), _ = training.run(
+        partial(stepped_both_ways, (network, *given)), "cpu", 0, Store(folder / "steps")
+    )
     whole, tokens = stepped(network, *given)
     assert held == (tokens + 1) // 2
     assert not torch.allclose(whole["table.weight"], network.table.weight, atol=1e-3)

@@ -1,0 +1,63 @@
+"""Lists that were cut from a base of pure noise. Whatever lift they report comes from seeing the cut."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from tests import planted
+from tests.conftest import train
+
+KINDS = {"purchase": 0.35, "view": 0.5, "add_to_cart": 0.06, "wishlist": 0.08, "newsletter": 0.01}
+AGE, INCOME, TIME = pl.col("age"), pl.col("income"), pl.col("timestamp")
+
+
+@pytest.fixture(scope="module")
+def cut(tmp_path_factory):
+    rng, events, users = np.random.default_rng(0), planted.events(loyalty=0), planted.users()
+    events = events.with_columns(event_type=rng.choice(list(KINDS), len(events), p=list(KINDS.values())))
+    users = users.with_columns(income=rng.lognormal(10, 0.5, len(users)).round())
+    log = events.join(planted.items(), "item_id")
+
+    def who(kind, *shelves, days=1000):
+        rows = log.filter(TIME.max() - pl.duration(days=days) < TIME, event_type=kind)
+        return set(rows.filter(pl.col("category").is_in([f"shelf-{n}" for n in shelves or range(30)]))["user_id"])
+
+    def having(condition):
+        return set(users.filter(condition)["user_id"])
+
+    lists = {
+        "two numbers": having(AGE.is_between(30, 50) & INCOME.is_between(18_000, 27_000)),
+        "both ends": having((AGE < 22) | (AGE > 75)),
+        "either number": having((AGE < 22) | (INCOME > 50_000)),
+        "two ranges": who("purchase", 0, 1, 2) & who("purchase", 10, 11, 12),
+        "ranges of late": who("purchase", 3, 9, 17, 25, days=60),
+        "a range and a number": who("purchase", 4, 5, 6) & having(AGE > 55),
+        "a range in the cart": who("add_to_cart", 7, 8, 9, 20, 21, 22),
+        "viewed ranges": who("view", 14) & who("view", 15, 16, 18),
+        "the cart of late": who("add_to_cart", days=40),
+        "a kind of event": who("newsletter"),
+    }
+    return train(tmp_path_factory.mktemp("cut"), events=events, users=users, items=planted.items()), lists
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "two numbers",
+        "both ends",
+        "either number",
+        "two ranges",
+        "ranges of late",
+        "a range and a number",
+        "a range in the cart",
+        "viewed ranges",
+        "the cart of late",
+        "a kind of event",
+    ],
+)
+def test_a_cut_list_gets_no_inflated_lift(cut, seed_of, name):
+    workspace, lists = cut
+    seed_of(workspace, sorted(lists[name]))
+    report = workspace.expand("seed", "10%").report()
+    assert report.hidden
+    assert report.lift < 1.8
