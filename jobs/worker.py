@@ -1,6 +1,5 @@
 """Takes jobs from the queue until it is told to stop. A job that it leaves unfinished is run again."""
 
-import fcntl
 import logging
 import os
 import signal
@@ -35,7 +34,7 @@ def serve(root: Path, interval: float) -> None:
     workspace, name = Workspace(root), uuid.uuid4().hex
     runner.warm_up()
     workspace.jobs.client.check_connection()
-    with locked(workspace.jobs.worker_lock(name), fcntl.LOCK_EX):
+    with locked(workspace.jobs.worker_lock(name)):
         launch(workspace, name)
         log.info("The worker is ready.")
         upkeep = Upkeep(workspace, interval)

@@ -15,8 +15,18 @@ class NotReady(InputError):
     """Something that must be trained or built first."""
 
 
+class Damaged(InputError):
+    """A file of the workspace is lost or truncated. The message names it, and the remedy."""
+
+
 # The operating system, SQLite, DuckDB, Polars and NumPy each raise their own type, so the words are the common part.
-FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full", " requested and ")
+FULL_DISK = (
+    "No space left on device",
+    "Disk quota exceeded",
+    "database or disk is full",
+    " requested and ",
+    "failed to offload data block",
+)
 
 
 def is_full_disk(error: BaseException | None) -> bool:

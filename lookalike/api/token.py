@@ -4,12 +4,13 @@ import secrets
 
 from lookalike import outputs
 from lookalike.store import Store
+from lookalike.store.locks import locked
 
 FILE = "api-token"
 
 
 def token_of(store: Store, *, renew: bool = False) -> str:
-    with store.lock("token"):
+    with locked(store.root / ".token.lock"):
         if renew or not (store.root / FILE).exists():
             with outputs.whole_or_absent() as batch, batch.stream(store.root / FILE) as stream:
                 stream.write(secrets.token_hex(32).encode())

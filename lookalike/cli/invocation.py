@@ -24,7 +24,7 @@ class Invocation:
 
     def existing_workspace(self) -> lookalike.Workspace:
         """Opening a workspace creates it, which a mistyped path should not."""
-        if not (self.folder.expanduser() / "catalog.db").is_file():
+        if not any((self.folder.expanduser() / name).exists() for name in ("catalog.db", "versions")):
             raise InputError(f"There is no workspace at {self.folder}. Name one with -w, or import data to create it.")
         return lookalike.Workspace(self.folder)
 

@@ -11,6 +11,7 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, 
 from sqlalchemy.exc import ArgumentError
 
 from lookalike.errors import InputError
+from lookalike.store import pairing
 
 SQLITE_FILE = "catalog.db"
 URL_FILE = "database-url"  # present once the catalog has moved to PostgreSQL
@@ -21,6 +22,8 @@ ADVISORY_LOCK = 0x4C4F4F4B
 def url_of(root: Path) -> URL:
     if (root / URL_FILE).exists():
         return postgres_url((root / URL_FILE).read_text("utf-8"))
+    if not (root / SQLITE_FILE).exists() and pairing.holds_data(root):
+        raise pairing.lost(root / SQLITE_FILE)
     (root / SQLITE_FILE).touch(mode=0o600)
     return URL.create("sqlite", database=str(root / SQLITE_FILE))
 
@@ -52,7 +55,12 @@ def connect(url: URL) -> Engine:
     return engine
 
 
-def open_catalog(url: URL, root: Path) -> Engine:
+def name_of(url: URL) -> str:
+    return str(url.database) if url.get_backend_name() == "sqlite" else url.render_as_string()
+
+
+def open_catalog(url: URL, root: Path, *, is_new: bool = False) -> Engine:
+    """`is_new` is for a database that the workspace is about to move into."""
     engine = connect(url)
     lock = "BEGIN IMMEDIATE" if engine.name == "sqlite" else f"SELECT pg_advisory_xact_lock({ADVISORY_LOCK})"
 
@@ -62,6 +70,8 @@ def open_catalog(url: URL, root: Path) -> Engine:
         connection.exec_driver_sql(lock)
 
     with engine.begin() as connection:
+        if not is_new:
+            pairing.check(connection, root, name_of(url))
         migrate(connection, root)
     return engine
 

@@ -22,7 +22,7 @@ def moved(store: Store, text: str) -> Store:
         raise InputError("Stop this workspace's workers before moving its database.")
     schedules, waiting = queue.schedules(), [job.request for job in queue.unfinished()]
     try:
-        target = database.open_catalog(url, store.root)
+        target = database.open_catalog(url, store.root, is_new=True)
     except DatabaseError as error:
         raise InputError(f"The database cannot be opened: {str(error.orig).splitlines()[0]}") from None
     with store.alone(), store.transaction() as session:

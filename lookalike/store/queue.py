@@ -19,7 +19,7 @@ from lookalike.errors import InputError, NotFound
 from lookalike.store import database
 from lookalike.store.catalog import SeedRow, state_of
 from lookalike.store.job_records import Job, Request, Schedule, Status, lane_of
-from lookalike.store.locks import is_held
+from lookalike.store.locks import is_held, locked
 from lookalike.store.store import Store
 
 APPLICATION, WORKFLOW = "lookalike", "job"
@@ -38,7 +38,7 @@ class Queue:
     def client(self) -> DBOSClient:
         logging.getLogger("dbos").setLevel(logging.WARNING)
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        with self.store.lock("queue"):
+        with locked(self.folder / "setup.lock"):
             DBOS.migrate(self.store.url.render_as_string(hide_password=False))
         return DBOSClient(
             system_database_engine=database.connect(self.store.url),

@@ -1,6 +1,5 @@
 """Writes new versions, publishes them in one transaction, and removes what nothing uses."""
 
-import fcntl
 import shutil
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -12,11 +11,12 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from lookalike.errors import InputError, NotReady
-from lookalike.store import database
+from lookalike.store import database, locks, pairing
 from lookalike.store.catalog import state_of, versions_in_use
 from lookalike.store.dataset import Dataset
-from lookalike.store.locks import locked
-from lookalike.store.versions import NAME, Version, remove_unless_leased
+from lookalike.store.versions import NAME, Version, kind_of, remove_unless_leased
+
+USE_LOCK = ".use.lock"
 
 Given = ParamSpec("Given")
 Loaded = TypeVar("Loaded")
@@ -39,7 +39,8 @@ class Store:
             raise InputError(f"{root} cannot be used as a workspace folder: {error.strerror}.") from error
         except DatabaseError as error:
             cause = str(error.orig).splitlines()[0]
-            raise InputError(f"The catalog of the workspace {root} cannot be opened: {cause}.") from error
+            fix = "Restore it from a backup." if self.url.get_backend_name() == "sqlite" else "Check its server."
+            raise InputError(f"The catalog {database.name_of(self.url)} cannot be opened: {cause}. {fix}") from error
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
@@ -48,18 +49,28 @@ class Store:
             yield session
 
     @contextmanager
+    def paired_transaction(self) -> Iterator[Session]:
+        """For adding and removing versions: the catalog may have been swapped since this process opened it."""
+        with self.transaction() as session:
+            pairing.check(session.connection(), self.root, database.name_of(self.url))
+            yield session
+
+    @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Queue behind other processes for work that reads the current version and writes the next."""
-        with self.in_use(), locked(self.root / f".{name}.lock", fcntl.LOCK_EX):
+        with self.in_use(), locks.locked(self.root / f".{name}.lock"):
             yield
 
     def in_use(self) -> AbstractContextManager[None]:
         """An erasure waits for this block, and then cleans up after it."""
-        return locked(self.root / ".use.lock", fcntl.LOCK_SH)
+        return locks.shared(self.root / USE_LOCK)
 
     def alone(self) -> AbstractContextManager[None]:
-        """Wait until nothing is `in_use`, and keep it so."""
-        return locked(self.root / ".use.lock", fcntl.LOCK_EX)
+        """Wait until nothing else is `in_use`, and keep it so. Whatever starts meanwhile waits behind it."""
+        held = {path.name for path in locks.held_here() if path.parent == self.root}
+        if held - {USE_LOCK} and locks.queue_of(Path(USE_LOCK)).name not in held:
+            raise RuntimeError("Take alone() before lock(): whoever waits for that lock is in use, and would stay so.")
+        return locks.exclusive(self.root / USE_LOCK)
 
     def open(self, name: str) -> Version:
         """Call this inside the transaction that read `name`, so that no sweep comes between."""
@@ -86,7 +97,7 @@ class Store:
     def draft(self, kind: str) -> Iterator[Version]:
         """A new, empty version. Unless the block publishes it, it leaves no trace."""
         with self.in_use():
-            with self.transaction():
+            with self.paired_transaction():
                 version = Version.create(self.versions, kind)
             try:
                 yield version
@@ -99,17 +110,28 @@ class Store:
         """The transaction in which the caller points the catalog at finished drafts."""
         for version in versions:
             version.seal()
-        with self.transaction() as session:
+        with self.paired_transaction() as session:
             yield session
+            state = state_of(session)
+            state.generation += 1
+        pairing.record(self.root, state.secret, state.generation)
+
+    def scrubbable(self, name: str) -> list[Version]:
+        """For an erasure: every version that has this file. A damaged copy cannot be scrubbed, so it is deleted."""
+        versions = [Version(file.parent) for file in self.versions.glob(f"*/{name}")]
+        for version in versions:
+            for file in version.damaged(name):
+                file.unlink()
+        return [version for version in versions if (version.folder / name).exists()]
 
     def sweep(self, even_in_use: Collection[str] = ()) -> None:
         """Remove the versions that the catalog does not name and, but for some kinds, that no process has open."""
-        with self.transaction() as session:
+        with self.paired_transaction() as session:
             used = versions_in_use(session)
             self.loaded = {slot: held for slot, held in self.loaded.copy().items() if held[0] <= used}
             for path in self.versions.iterdir():
                 if path.name not in used and NAME.fullmatch(path.name):
-                    remove = shutil.rmtree if path.name.rpartition("-")[0] in even_in_use else remove_unless_leased
+                    remove = shutil.rmtree if kind_of(path.name) in even_in_use else remove_unless_leased
                     remove(path)
 
     def compact(self) -> None:

@@ -1,0 +1,39 @@
+"""What a user is told about a lost or truncated file."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from lookalike.errors import Damaged
+
+RESTORE = "Restore it from a backup of the workspace"
+REPAIR = "Run `lookalike check --repair`"
+# By the kind of version that holds the file.
+REMEDIES = {
+    "data": f"{RESTORE}, or see if `lookalike check --repair` can rebuild it.",
+    "model": f"{REPAIR}, and train again if it says so.",
+    "seed-model": f"{REPAIR}.",
+    "seed": f"{RESTORE}, or add the seed again, and refresh its audiences.",
+    "audience": "Refresh the audience, or delete it.",
+    "click-model": "Train that click model again.",
+}
+
+
+class Problem(BaseModel):
+    file: Path
+    subject: str = ""
+    """What the file belongs to, such as an audience."""
+    cause: str
+    remedy: str
+
+    @classmethod
+    def of(cls, file: Path, kind: str, subject: str = "") -> "Problem":
+        cause = "is damaged" if file.is_file() else "is missing"
+        return cls(file=file, subject=subject, cause=cause, remedy=REMEDIES.get(kind, f"{RESTORE}."))
+
+    def sentence(self) -> str:
+        owner = f", of {self.subject}," if self.subject else ""
+        return f"{self.file}{owner} {self.cause}. {self.remedy}"
+
+    def error(self) -> Damaged:
+        return Damaged(self.sentence())
