@@ -14,9 +14,10 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from lookalike import InputError, Workspace, progress
-from lookalike.errors import is_full_disk, without_data
+from lookalike.errors import is_database_down, is_full_disk, without_data
 from lookalike.store.job_records import Request
 
+from .screening import screened
 from .work import do
 
 # Loaded once, so that a job starts in a moment. Polars and DuckDB are not, since they do not survive a fork.
@@ -24,6 +25,7 @@ PRELOADED = ["torch", "torch._dynamo", "scipy.stats", "sklearn.ensemble", "sklea
 POLL_SECONDS = 0.5
 FIRST_PAUSE, LONGEST_PAUSE = 2, 300
 FULL_DISK = "The disk is full. The job goes on once there is space."
+NO_DATABASE = "The database cannot be reached. The job goes on once it is back."
 DIED = "The job's process was killed, perhaps for lack of memory."
 
 Outcome = dict[str, Any]
@@ -41,13 +43,15 @@ def run(workspace: Workspace, job_id: str, request: dict[str, Any]) -> Outcome:
     """Returns a `result` or an `error`."""
     queue, pause, deaths = workspace.jobs, FIRST_PAUSE, 0
     log.info("Job %s (%s) starts.", job_id, request["kind"])
-    while queue.get(job_id).status == "running":
+    while is_wanted(workspace, job_id):
         queue.set_progress(job_id, "Starting", 0)
         outcome = attempt(workspace, job_id, request)
         deaths += outcome.get("error") == DIED
-        if outcome.get("error") == FULL_DISK:
-            queue.set_progress(job_id, FULL_DISK, 0)
-            queue.wait(job_id, pause)
+        if outcome.get("error") in (FULL_DISK, NO_DATABASE):
+            queue.set_progress(job_id, outcome["error"], 0)
+            resume_at = time.monotonic() + pause
+            while time.monotonic() < resume_at and is_wanted(workspace, job_id):
+                time.sleep(POLL_SECONDS)
             pause = min(2 * pause, LONGEST_PAUSE)
         elif outcome.get("error") == DIED and deaths == 1:
             # A signal to the worker's whole group may reach the job first, and that is no failure of the job's.
@@ -61,6 +65,16 @@ def run(workspace: Workspace, job_id: str, request: dict[str, Any]) -> Outcome:
     return outcome
 
 
+def is_wanted(workspace: Workspace, job_id: str) -> bool:
+    """Until it is cancelled. While the database is away, nobody can cancel it."""
+    try:
+        return workspace.jobs.get(job_id).status == "running"
+    except Exception as error:
+        if is_database_down(error):
+            return True
+        raise
+
+
 def attempt(workspace: Workspace, job_id: str, request: dict[str, Any]) -> Outcome:
     receiving, sending = processes.Pipe(duplex=False)
     process = processes.Process(target=inside, args=(workspace.store.root, job_id, request, sending))
@@ -68,7 +82,7 @@ def attempt(workspace: Workspace, job_id: str, request: dict[str, Any]) -> Outco
     sending.close()
     try:
         while not receiving.poll(POLL_SECONDS):
-            if workspace.jobs.get(job_id).status != "running":
+            if not is_wanted(workspace, job_id):
                 process.kill()
                 process.join()
                 workspace.store.sweep()
@@ -93,8 +107,10 @@ def inside(root: Path, job_id: str, request: dict[str, Any], sending: Connection
     except BaseException as error:
         if is_full_disk(error):
             outcome = {"error": FULL_DISK}
+        elif is_database_down(error):
+            outcome = {"error": NO_DATABASE}
         elif isinstance(error, InputError):
-            outcome = {"error": str(error)}
+            outcome = {"error": screened(str(error), Request.model_validate(request))}
         else:
             log.error("Job %s met a bug: %s", job_id, without_data(error))
             outcome = {

@@ -4,13 +4,15 @@ import hashlib
 import math
 import shutil
 import time
+from datetime import UTC, datetime
 
+from dbos import DBOS
 from sqlalchemy import select
 
 from lookalike import Workspace
 from lookalike.ingest import inbox
 from lookalike.store import uploads
-from lookalike.store.catalog import SeedModelRow, SeedRow, state_of
+from lookalike.store.catalog import AudienceRow, SeedModelRow, SeedRow, state_of
 from lookalike.store.job_records import Request
 from lookalike.store.locks import is_held
 
@@ -22,6 +24,8 @@ class Upkeep:
     def __init__(self, workspace: Workspace, interval: float) -> None:
         self.store, self.queue, self.interval = workspace.store, workspace.jobs, interval
         self.updated = self.tidied = -math.inf
+        self.workspace, self.caught_up = workspace, False
+        self.started = datetime.now(UTC).replace(microsecond=0)  # the queue's clock is coarser
 
     def run(self) -> None:
         self.adopt_orphans()
@@ -29,15 +33,25 @@ class Upkeep:
             self.update_if_stale()
         if time.monotonic() - self.tidied >= TIDY_SECONDS:
             self.tidy()
+        if not self.caught_up:
+            self.queue.queue_missed_runs(self.last_done)
+            self.caught_up = True
 
     def adopt_orphans(self) -> None:
         """Queue again what a dead worker was running."""
-        with self.store.lock("orphans"):
-            for found in self.queue.client.list_workflows(status="PENDING"):
-                if not is_held(self.queue.worker_lock(found.executor_id or "")):
-                    self.queue.client.resume_workflow(
-                        found.workflow_id, queue_name=self.queue.described(found).request.lane
-                    )
+        workers = {found.executor_id or "" for found in self.queue.client.list_workflows(status="PENDING")}
+        if dead := [worker for worker in workers if not is_held(self.queue.worker_lock(worker))]:
+            # Unlike resuming, this leaves alone a job that was cancelled meanwhile, and keeps repeats out.
+            DBOS.recover_workflows(dead)
+
+    def last_done(self, request: Request) -> datetime:
+        """When a schedule's work was last done, by anyone."""
+        with self.store.transaction() as session:
+            audience = session.get(AudienceRow, request.subject)
+        if audience:
+            return audience.created_at.replace(tzinfo=UTC)
+        training = self.workspace.training() if request.kind == "train" else None
+        return datetime.fromisoformat(training.trained_at) if training else datetime.now(UTC)
 
     def update_if_stale(self) -> None:
         """The job's id comes from the state, so workers that see the same one queue a single job."""
@@ -56,8 +70,9 @@ class Upkeep:
         digest = hashlib.sha256(described.encode()).hexdigest()[:10]
         tries = self.queue.client.list_workflows(workflow_id_prefix=digest, sort_desc=True)
         last = self.queue.described(tries[0]) if tries else None
-        # A problem that only the user can mend is reported once.
-        if not (last and last.result and last.result["problems"]):
+        # What went wrong would go wrong again, so it waits for a change, a retry or a new worker.
+        went_wrong = last and (last.status != "done" or last.result["problems"])
+        if not (last and went_wrong and last.created_at >= self.started):
             self.updated = time.monotonic()
             self.queue.submit(Request(kind="live"), f"{digest}{len(tries):02}")
 
@@ -65,7 +80,9 @@ class Upkeep:
         self.tidied = time.monotonic()
         unfinished = self.queue.unfinished()
         read = [
-            job for job in self.queue.recent() if job.status == "done" and job.request.kind in ("import", "suppress")
+            job
+            for job in self.queue.recent()
+            if job.status == "done" and job.request.kind in ("import", "suppress", "opt-in")
         ]
         for folder in self.store.files.glob("kept-*"):
             if uploads.is_named(folder, read) and not uploads.is_named(folder, unfinished):

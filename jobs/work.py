@@ -8,6 +8,7 @@ from lookalike import Workspace, outputs
 from lookalike.demo import load_demo
 from lookalike.insights.audience import Audience
 from lookalike.store.job_records import Request
+from lookalike.store.job_references import with_todays_names
 
 
 def do(shop: Workspace, job_id: str, request: Request) -> object:
@@ -28,6 +29,11 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
         if then_train:
             shop.jobs.submit(Request(kind="train", arguments={"as_before": True}))
         return report
+
+    def undo_import(import_id: str) -> object:
+        totals = shop.undo_import(import_id)
+        shop.overview()
+        return totals
 
     def train(as_before: bool = False, **options: Any) -> object:
         last = shop.training() if as_before else None
@@ -59,6 +65,7 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
 
     kinds: dict[str, Callable[..., object]] = {
         "import": import_data,
+        "undo": undo_import,
         "train": train,
         "seed-model": prepare_seed,
         "assess": lambda name: shop.assess_seed(name).distinctive,
@@ -70,11 +77,15 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
         "ctr-compare": shop.compare_ctr,
         "ctr-score": score,
         "suppress": shop.suppress,
+        "opt-in": lambda **arguments: shop.opt_in(**arguments),
         "forget": shop.forget,
         "demo": demo,
         "live": shop.update,
+        "repair": lambda: shop.check(repair=True),
     }
-    return kinds[request.kind](**request.arguments)
+    with shop.store.transaction() as session:
+        arguments = with_todays_names(session, request)
+    return kinds[request.kind](**arguments)
 
 
 def described(audience: Audience) -> dict[str, Any]:

@@ -48,6 +48,12 @@ def serve(root: Path, interval: float) -> None:
         os._exit(0)
 
 
+def is_overtaken(workspace: Workspace, job_id: str) -> bool:
+    job = workspace.jobs.get(job_id)
+    later = (other for other in workspace.jobs.unfinished() if other.created_at > job.created_at)
+    return any(other.request == job.request for other in later)
+
+
 def launch(workspace: Workspace, name: str) -> None:
     DBOS(
         config={
@@ -66,11 +72,10 @@ def launch(workspace: Workspace, name: str) -> None:
 
     @DBOS.step(name="run")
     def run(request: dict[str, Any], scheduled: bool) -> dict[str, Any]:
-        job = workspace.jobs.get(str(DBOS.workflow_id))
-        later = (other for other in workspace.jobs.unfinished() if other.created_at > job.created_at)
-        if scheduled and any(other.request == job.request for other in later):
+        job_id = str(DBOS.workflow_id)
+        if scheduled and is_overtaken(workspace, job_id):
             return {"result": "Skipped, since the schedule's next run is already waiting."}
-        return runner.run(workspace, job.id, request)
+        return runner.run(workspace, job_id, request)
 
     @DBOS.workflow(name=WORKFLOW)
     def job(scheduled_at: object, request: dict[str, Any]) -> dict[str, Any]:

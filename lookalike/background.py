@@ -16,7 +16,8 @@ from lookalike.ingest import ImportOptions
 from lookalike.seeds import seeds
 from lookalike.settings import BatchOptions, ExpandOptions, TrainOptions, audience_name
 from lookalike.store.job_records import Job, Kind, Request, Schedule
-from lookalike.store.queue import Queue
+from lookalike.store.job_references import with_keys
+from lookalike.store.schedules import ScheduledQueue
 
 File = str | Path
 
@@ -36,8 +37,12 @@ def schedule_name(audience: str) -> str:
     return f"refresh {audience}"
 
 
-class Jobs(Queue):
+class Jobs(ScheduledQueue):
     """Queues the work of the `Workspace` method of the same name."""
+
+    def keyed(self, kind: Kind, **arguments: Any) -> Request:
+        with self.store.transaction() as session:
+            return with_keys(session, request(kind, **arguments))
 
     def import_data(
         self,
@@ -55,6 +60,12 @@ class Jobs(Queue):
             request("import", then_train=then_train, **{t: existing(f) for t, f in files.items()}, **options)
         )
 
+    def undo_import(self, import_id: str) -> Job:
+        return self.submit(request("undo", import_id=str(import_id)))
+
+    def repair(self) -> Job:
+        return self.submit(request("repair"))
+
     def train(self, **options: Any) -> Job:
         TrainOptions.of(**options)
         return self.submit(request("train", **options))
@@ -69,16 +80,16 @@ class Jobs(Queue):
         self, seed: str, size: int | str, name: str | None = None, *, report: bool = False, **options: Any
     ) -> Job:
         name = audience_name(seeds.get(self.store, seed).name, name, ExpandOptions.of(size=size, **options))
-        return self.submit(request("expand", seed=seed, size=size, name=name, report=report, **options))
+        return self.submit(self.keyed("expand", seed=seed, size=size, name=name, report=report, **options))
 
     def report(self, audience: str) -> Job:
         return self.submit(request("report", audience=audiences.get(self.store, audience).name))
 
     def refresh(self, audience: str) -> Job:
-        return self.submit(request("refresh", audience=audiences.get(self.store, audience).name))
+        return self.submit(self.keyed("refresh", audience=audiences.get(self.store, audience).name))
 
     def export_batch(self, folder: File, **options: Any) -> Job:
-        return self.submit(request("export", folder=self.checked_folder(folder, options), **options))
+        return self.submit(self.keyed("export", folder=self.checked_folder(folder, options), **options))
 
     def train_ctr(self, model: str | None = None, **options: Any) -> Job:
         ClickOptions.of(model=model, **options)
@@ -90,32 +101,38 @@ class Jobs(Queue):
     def score_ctr(self, file: File, out: File, model: str | None = None) -> Job:
         return self.submit(request("ctr-score", file=existing(file), out=outputs.writable(Path(out)), model=model))
 
-    def suppress(self, file: File) -> Job:
-        return self.submit(request("suppress", file=existing(file)))
+    def suppress(self, file: File, **options: Any) -> Job:
+        return self.submit(request("suppress", file=existing(file), **options))
 
-    def forget(self, file: File, removals: File) -> Job:
-        return self.submit(request("forget", file=existing(file), removals=outputs.folder_for(Path(removals))))
+    def opt_in(self, file: File, **options: Any) -> Job:
+        return self.submit(request("opt-in", file=existing(file), **options))
+
+    def forget(self, file: File, removals: File | None = None, **options: Any) -> Job:
+        folder = outputs.folder_for(Path(removals)) if removals else None
+        return self.submit(request("forget", file=existing(file), removals=folder, **options))
 
     def load_demo(self) -> Job:
         return self.submit(request("demo"))
 
-    def schedule_training(self, every: str) -> Schedule:
+    def schedule_training(self, every: str, timezone: str | None = None) -> Schedule:
         """It trains with the options of the last training."""
-        return self.schedule("retrain", every, request("train", as_before=True))
+        return self.schedule("retrain", every, request("train", as_before=True), timezone)
 
-    def schedule_refresh(self, audience: str, every: str, folder: File | None = None, **options: Any) -> Schedule:
+    def schedule_refresh(
+        self, audience: str, every: str, folder: File | None = None, *, timezone: str | None = None, **options: Any
+    ) -> Schedule:
         """Refresh an audience and, if there is a folder, export it there. The options are those of `BatchOptions`."""
         export = {"folder": self.checked_folder(folder, options), **options} if folder else {}
         name = audiences.get(self.store, audience).name
-        return self.schedule(schedule_name(name), every, request("refresh", audience=name, **export))
+        return self.schedule(schedule_name(name), every, self.keyed("refresh", audience=name, **export), timezone)
 
     def move_schedule(self, audience: str, renamed: str | None) -> None:
         """An audience's schedule follows it to a new name, or ends with it."""
         for schedule in self.schedules():
-            if schedule.name == schedule_name(audience):
+            if schedule.name == schedule_name(audience) and renamed != audience:
                 if renamed:
-                    moved = request("refresh", **schedule.request.arguments | {"audience": renamed})
-                    self.schedule(schedule_name(renamed), schedule.cron, moved)
+                    moved = self.keyed("refresh", **schedule.request.arguments | {"audience": renamed})
+                    self.save_schedule(schedule.model_copy(update={"name": schedule_name(renamed), "request": moved}))
                 self.unschedule(schedule.name)
 
     def checked_folder(self, folder: File, options: dict[str, Any]) -> Path:

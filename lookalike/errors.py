@@ -33,6 +33,18 @@ def is_full_disk(error: BaseException | None) -> bool:
     return error is not None and (any(words in str(error) for words in FULL_DISK) or is_full_disk(error.__context__))
 
 
+def is_database_down(error: BaseException | None) -> bool:
+    """Whether PostgreSQL cannot be reached, or is stopping or starting. The codes are its classes 08 and 57P."""
+    if error is None:
+        return False
+    # By name, since the driver is slow to load and SQLite does without it.
+    kinds = {f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__}
+    state = getattr(error, "sqlstate", None) or "08"
+    return ("psycopg.OperationalError" in kinds and state.startswith(("08", "57P"))) or is_database_down(
+        error.__cause__ or error.__context__
+    )
+
+
 def without_data(error: BaseException) -> str:
     """For logs. A library's message may quote a cell, so this has only the kind of error and its place."""
     return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__))}"

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from lookalike.errors import InputError, NotFound, NotReady, is_full_disk, without_data
+from lookalike.errors import Damaged, InputError, NotFound, NotReady, is_database_down, is_full_disk, without_data
 
 log = logging.getLogger("lookalike.api")
 
@@ -53,7 +53,9 @@ class Failures:
 def response_for(error: Exception) -> JSONResponse:
     if is_full_disk(error):
         return error_response(507, "The server's disk is full.")
+    if is_database_down(error):
+        return error_response(503, "The database cannot be reached. Try again once it is back.")
     if isinstance(error, InputError):
-        return error_response({NotFound: 404, NotReady: 409}.get(type(error), 400), str(error))
+        return error_response({NotFound: 404, NotReady: 409, Damaged: 409}.get(type(error), 400), str(error))
     log.error("A request met a bug: %s", without_data(error))
     return error_response(500, f"Lookalike failed unexpectedly with {type(error).__name__}. The log says where.")

@@ -1,5 +1,7 @@
-"""Checks the token and the size of a request before anything reads its body."""
+"""Checks the token, and the size and text of a body, before a route sees them."""
 
+import json
+import re
 import secrets
 from collections.abc import Callable
 
@@ -9,8 +11,20 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from lookalike.api.errors import error_response
 from lookalike.ingest.limits import LIST_BYTES
 
+MAY_HOLD_SURROGATE = re.compile(rb"\\u[dD]|\xed|\0")  # as an escape, in UTF-8, or in a wider encoding
 JSON_BYTES = 32 * 2**20
-UPLOAD_PATH = "/v1/seeds/upload"
+UPLOAD_ENDING = "/upload"
+
+
+def has_surrogate(body: bytearray) -> bool:
+    """JSON can spell half of a character, which nothing can store. A body that is not JSON is refused later."""
+    if not MAY_HOLD_SURROGATE.search(body):
+        return False
+    try:
+        json.dumps(json.loads(body), ensure_ascii=False).encode()
+    except (ValueError, RecursionError) as error:
+        return isinstance(error, UnicodeEncodeError)
+    return False
 
 
 class Guard:
@@ -25,7 +39,8 @@ class Guard:
         if scheme.lower() != b"bearer" or not secrets.compare_digest(given.strip(), self.token().encode()):
             cause = "Send the header 'Authorization: Bearer TOKEN'. `lookalike token` prints the token."
             return await error_response(401, cause, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-        most, received = LIST_BYTES if scope["path"] == UPLOAD_PATH else JSON_BYTES, 0
+        is_upload, body = scope["path"].endswith(UPLOAD_ENDING), bytearray()
+        most, received = LIST_BYTES if is_upload else JSON_BYTES, 0
         too_large = f"The body is larger than the limit of {most // 2**20:,} MiB."
         if int(headers.get(b"content-length", 0)) > most:
             return await error_response(413, too_large)(scope, receive, send)
@@ -36,6 +51,10 @@ class Guard:
             received += len(message.get("body", b""))
             if received > most:
                 raise HTTPException(413, too_large)
+            if not is_upload:
+                body.extend(message.get("body", b""))
+                if not message.get("more_body") and has_surrogate(body):
+                    raise HTTPException(422, "The body holds a lone surrogate, which is not text. Send valid Unicode.")
             return message
 
         return await self.app(scope, counting, send)

@@ -1,11 +1,24 @@
-"""Jobs."""
+"""Jobs, and the check of the workspace."""
 
 from fastapi import APIRouter, Request
 
 from lookalike.api.service import workspace_of
+from lookalike.checking import CheckReport
 from lookalike.store.job_records import Job
 
 router = APIRouter()
+
+
+@router.get("/check")
+def check(request: Request) -> CheckReport:
+    """The workspace's lost and damaged files."""
+    return workspace_of(request).check()
+
+
+@router.post("/check/repair", status_code=202)
+def repair(request: Request) -> Job:
+    """Queue the rebuilding of what can be rebuilt."""
+    return workspace_of(request).jobs.repair()
 
 
 @router.get("/jobs")

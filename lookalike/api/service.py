@@ -6,7 +6,7 @@ import threading
 from fastapi import Request
 
 from lookalike.api.token import token_of
-from lookalike.errors import without_data
+from lookalike.errors import Damaged, without_data
 from lookalike.scoring.online import Snapshot
 from lookalike.workspace import Workspace
 
@@ -17,13 +17,24 @@ log = logging.getLogger("lookalike.api")
 
 class Service:
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.snapshot, self.token = workspace, Snapshot(), ""
+        self.workspace, self.loaded, self.token = workspace, Snapshot(), ""
         self.stopping, self.renewing = threading.Event(), threading.Lock()
+        self.damage: str | None = None
+
+    @property
+    def snapshot(self) -> Snapshot:
+        if self.damage:
+            raise Damaged(self.damage)
+        return self.loaded
 
     def renew(self) -> None:
+        """Damage does not stop the API, so that a request can learn of it. What is in memory may be out of date."""
         with self.renewing:
             self.token = token_of(self.workspace.store)
-            self.snapshot = self.snapshot.renewed(self.workspace.store)
+            try:
+                self.loaded, self.damage = self.loaded.renewed(self.workspace.store), None
+            except Damaged as error:
+                self.damage = str(error)
 
     def keep_current(self) -> None:
         while not self.stopping.wait(RENEW_SECONDS):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import typer
 
 from lookalike.cli.terminal import Terminal
-from lookalike.errors import InputError, is_full_disk
+from lookalike.errors import InputError, is_database_down, is_full_disk
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -76,6 +76,8 @@ def report_failure(error: BaseException, terminal: Terminal) -> int:
         status, message = FAILED, "The disk is full. Free some space and run the command again."
     elif isinstance(error, InputError):
         status, message = BAD_INPUT, str(error)
+    elif is_database_down(error):
+        status, message = FAILED, "The database cannot be reached. Run the command again once it is back."
     elif isinstance(error, typer.TyperException):
         status, message = BAD_INPUT, f"{error.format_message().rstrip('.')}. See --help.".replace("?.", "?")
     elif isinstance(error, PermissionError):

@@ -26,7 +26,8 @@ commands.add_typer(jobs)
 commands.add_typer(schedules)
 
 Id = Annotated[str, Argument(metavar="ID", help="The job's id.")]
-Every = Annotated[str, Option(metavar="WHEN", help="hourly, daily, weekly, monthly, or a cron line in UTC.")]
+Every = Annotated[str, Option(metavar="WHEN", help="hourly, daily, weekly, monthly, or a cron line.")]
+Zone = Annotated[str, Option("--timezone", metavar="NAME", help="The time zone of WHEN, such as Europe/Berlin.")]
 
 
 @jobs.callback(invoke_without_command=True)
@@ -81,10 +82,10 @@ def retry(context: typer.Context, job_id: Id) -> None:
 
 
 @schedules.command()
-def retrain(context: typer.Context, every: Every) -> None:
+def retrain(context: typer.Context, every: Every, timezone: Zone = "UTC") -> None:
     """Train again, with the options of the last training."""
     workspace, terminal = opened(context)
-    show_schedules(workspace, terminal, [workspace.jobs.schedule_training(every)])
+    show_schedules(workspace, terminal, [workspace.jobs.schedule_training(every, timezone)])
 
 
 @schedules.command()
@@ -95,12 +96,14 @@ def refresh(
     out: Annotated[Path | None, Option(metavar="DIR", help="Export it to this folder each time.")] = None,
     to: Annotated[list[str] | None, Option(metavar="FORMAT", help="May be repeated.")] = None,
     changes: Changes = False,
+    timezone: Zone = "UTC",
 ) -> None:
     """Build an audience again, and export it."""
     if (to or changes) and not out:
         raise InputError("Name the folder for the files with --out.")
     workspace, terminal = opened(context)
-    show_schedules(workspace, terminal, [workspace.jobs.schedule_refresh(audience, every, out, to=to, changes=changes)])
+    schedule = workspace.jobs.schedule_refresh(audience, every, out, timezone=timezone, to=to, changes=changes)
+    show_schedules(workspace, terminal, [schedule])
 
 
 @schedules.command("list")
@@ -120,13 +123,17 @@ def delete(context: typer.Context, name: Annotated[str, Argument(help="As in the
 
 
 def show_schedules(workspace: Workspace, terminal: Terminal, found: list[Schedule]) -> None:
-    rows = [(schedule.name, schedule.cron, schedule.request.arguments.get("folder", "")) for schedule in found]
-    terminal.table(("Schedule", "When (cron, UTC)", "Folder"), rows)
+    rows = [(s.name, s.cron, s.timezone, next_run_of(s), s.request.arguments.get("folder", "")) for s in found]
+    terminal.table(("Schedule", "When (cron)", "Time zone", "Next run", "Folder"), rows)
     if found:
         warn_without_worker(workspace, terminal)
     else:
         terminal.say("There are no schedules.")
     terminal.result(found)
+
+
+def next_run_of(schedule: Schedule) -> str:
+    return f"{schedule.next_run:%F %R}" if schedule.next_run else "never"
 
 
 def state_of(job: Job) -> str:

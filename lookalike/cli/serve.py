@@ -8,6 +8,8 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -22,6 +24,16 @@ commands = typer.Typer()
 DASHBOARD_PORT = 8501
 GRACE_SECONDS = 10
 PR_SET_PDEATHSIG = 1
+EXPORTS_VARIABLE = "LOOKALIKE_EXPORTS"
+
+Exports = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        envvar=EXPORTS_VARIABLE,
+        help="The only folder that the dashboard may export to. [default: WORKSPACE-exports]",
+    ),
+]
 
 
 @commands.command()
@@ -31,10 +43,13 @@ def serve(
     port: Port = DASHBOARD_PORT,
     api_port: Port = API_PORT,
     interval: Interval = INTERVAL,
+    exports: Exports = None,
 ) -> None:
     """Start the dashboard, the API and a worker. Ctrl-C stops them all."""
     invocation = invocation_of(context)
     checked_for(host, invocation.folder.expanduser())
+    if exports:
+        os.environ[EXPORTS_VARIABLE] = str(exports.expanduser().resolve())
     with listening_on(host, port), listening_on(host, api_port):
         root, terminal = lookalike.Workspace(invocation.folder).store.root, invocation.terminal
     parts: dict[str, list[object]] = {

@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 import lookalike
+from lookalike.cli.entry import BAD_INPUT
 from lookalike.cli.invocation import invocation_of, opened
 from lookalike.errors import InputError
 
@@ -53,6 +54,22 @@ def token(
     found = token_of(workspace.store, renew=renew)
     terminal.say(found)
     terminal.result({"token": found})
+
+
+@commands.command()
+def check(
+    context: typer.Context, repair: Annotated[bool, Option("--repair", help="Rebuild what can be rebuilt.")] = False
+) -> None:
+    """Find the workspace's lost and damaged files. The exit status is 2 if any remain."""
+    workspace, terminal = opened(context)
+    with terminal.working("Checking"):
+        report = workspace.check(repair=repair)
+    for line in [*report.repaired, *(problem.sentence() for problem in report.problems)]:
+        terminal.say(line)
+    terminal.result(report)
+    if report.problems:
+        raise typer.Exit(BAD_INPUT)
+    terminal.say("The workspace is whole.")
 
 
 @commands.command()

@@ -9,6 +9,7 @@ from lookalike.embedding.encoder import Encoder
 from lookalike.errors import NotReady
 from lookalike.features.space import clock_of
 from lookalike.scoring import priors as prior_files
+from lookalike.scoring import revision
 from lookalike.scoring.background import Background
 from lookalike.scoring.base import Base
 from lookalike.scoring.priors import Priors
@@ -38,6 +39,15 @@ class Model:
     def priors(self) -> Priors:
         return Priors.load(self.version.path)
 
+    @cached_property
+    def is_revised(self) -> bool:
+        return not revision.is_due(self.version, self.dataset)
+
+    @property
+    def is_current(self) -> bool:
+        """Otherwise the base must be encoded again, which also makes up for lost vectors."""
+        return self.is_fresh and self.is_revised and not self.version.damaged()
+
     @property
     def is_outdated(self) -> bool:
         """Whether much of what people have is newer than the training."""
@@ -58,10 +68,10 @@ def is_trained(store: Store) -> bool:
 def current(store: Store) -> Model:
     """The trained model, over today's tables. People who came since training are encoded first."""
     model = published(store)
-    if not model.is_fresh:
+    if not model.is_current:
         with store.lock("model"):
             model = published(store)
-            if not model.is_fresh:
+            if not model.is_current:
                 model = Model(publish(store, model.version, model.dataset), model.dataset)
         store.sweep()
     return model
@@ -86,6 +96,7 @@ def publish(store: Store, trained: Version, dataset: Dataset) -> Version:
     end, ages = clock_of(dataset)
     with store.draft("model") as version:
         version.keep(trained, *TRAINED_FILES)
+        revision.revise(store, version, dataset)
         Base.write(version.path, Encoder.load(version.path, dataset, ages), dataset, end)
         with store.publishing(version) as session:
             state = state_of(session)

@@ -10,11 +10,11 @@ from sqlalchemy import select
 from lookalike.errors import NotFound, NotReady
 from lookalike.scoring import models
 from lookalike.scoring.models import Model
-from lookalike.scoring.seed_models import Prepared
+from lookalike.scoring.seed_models import Prepared, latest
 from lookalike.scoring.similar import nearest_to
 from lookalike.seeds import seeds
 from lookalike.store import Dataset, Store
-from lookalike.store.catalog import SeedModelRow, SeedRow, state_of
+from lookalike.store.catalog import SeedRow, state_of
 
 
 class SeedScore(BaseModel):
@@ -50,29 +50,32 @@ class Snapshot:
                 state = state_of(session)
             dataset = store.dataset() if state.data_version else None
             model = models.published(store) if state.model_version else None
-            found = self.seed_models(store, model)
+            if model and model.version.damaged():
+                model = models.current(store)
+            found = self.seed_models(store, model) if model else dict.fromkeys(seed.name for seed in seeds.every(store))
             if dataset:
                 dataset.load()
             if model:
                 model.base.load()
             for prepared in filter(None, found.values()):
                 prepared.load()
+                prepared.model.base.load()
         return Snapshot(dataset, model, found)
 
-    def seed_models(self, store: Store, model: Model | None) -> dict[str, Prepared | None]:
+    def seed_models(self, store: Store, model: Model) -> dict[str, Prepared | None]:
+        held = {prepared.seed.key: prepared for prepared in self.seeds.values() if prepared}
+        vectors = {known.version.name: known for known in (*(prepared.model for prepared in held.values()), model)}
+        found = {}
         with store.transaction() as session:
-            built = {row.seed: row for row in session.scalars(select(SeedModelRow).filter_by(scorer="blend"))}
-            found = {}
             for seed in session.scalars(select(SeedRow)):
-                row, held = built.get(seed.key), self.seeds.get(seed.name)
-                if (
-                    row
-                    and model
-                    and row.model_version == model.version.name
-                    and not (held and held.version.name == row.version)
-                ):
-                    held = Prepared(model, seeds.opened(store, seed), store.open(row.version))
-                found[seed.name] = held
+                row, prepared = latest(session, seed), held.get(seed.key)
+                if row and not (prepared and prepared.version.name == row.version):
+                    if row.model_version not in vectors:
+                        vectors[row.model_version] = Model(store.open(row.model_version), model.dataset, is_fresh=False)
+                    stored = Prepared(vectors[row.model_version], seeds.opened(store, seed), store.open(row.version))
+                    if not (stored.version.damaged() or stored.model.version.damaged()):
+                        prepared = stored
+                found[seed.name] = prepared
         return found
 
     def person(self, user_id: str) -> tuple[Dataset, int]:

@@ -2,21 +2,24 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel
+from croniter import CroniterError, croniter
+from pydantic import BaseModel, computed_field
 
 Kind = Literal[
     "import", "train", "seed-model", "assess", "expand", "report", "refresh", "export",
-    "ctr-train", "ctr-compare", "ctr-score", "suppress", "forget", "demo", "live",
+    "ctr-train", "ctr-compare", "ctr-score", "suppress", "forget", "demo", "live", "undo", "opt-in", "repair",
 ]  # fmt: skip
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 
 # Each lane has its own places in a worker, so that a long training holds up nothing else.
 PLACES = {"training": 1, "data": 1, "live": 1, "quick": 2}
 LANES = dict.fromkeys(("train", "ctr-train", "ctr-compare", "demo"), "training")
-LANES |= dict.fromkeys(("import", "suppress", "forget"), "data") | {"live": "live"}
+LANES |= dict.fromkeys(("import", "undo", "suppress", "opt-in", "forget", "repair"), "data") | {"live": "live"}
 
 
 def lane_of(kind: str) -> str:
@@ -28,6 +31,8 @@ class Request(BaseModel):
 
     kind: Kind
     arguments: dict[str, Any] = {}
+    keys: dict[str, tuple[str, str]] = {}
+    """For the key of each seed and audience that it works on: the argument that named it, and the name."""
 
     @property
     def lane(self) -> str:
@@ -63,5 +68,22 @@ class Job(BaseModel):
 class Schedule(BaseModel):
     name: str
     cron: str
-    """In UTC."""
+    timezone: str = "UTC"
     request: Request
+    since: datetime | None = None
+    """When it was set, or its last run was due."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def next_run(self) -> datetime | None:
+        return self.nearest_time(croniter.get_next)
+
+    @property
+    def last_due(self) -> datetime | None:
+        return self.nearest_time(croniter.get_prev)
+
+    def nearest_time(self, step: Callable[..., Any]) -> datetime | None:
+        try:
+            return step(croniter(self.cron, datetime.now(ZoneInfo(self.timezone)), second_at_beginning=True), datetime)
+        except CroniterError:
+            return None

@@ -7,13 +7,13 @@ from lookalike import outputs
 from lookalike.errors import InputError
 from lookalike.store import database
 from lookalike.store.catalog import Row, State, state_of
-from lookalike.store.queue import Queue
+from lookalike.store.schedules import ScheduledQueue
 from lookalike.store.store import Store
 
 
 def moved(store: Store, text: str) -> Store:
     """Schedules move too; the records of finished jobs do not."""
-    url, queue = database.postgres_url(text), Queue(store)
+    url, queue = database.postgres_url(text), ScheduledQueue(store)
     if url == store.url:
         return store
     if store.engine.name != "sqlite":
@@ -39,9 +39,9 @@ def moved(store: Store, text: str) -> Store:
         # A process that still reads the old catalog must fail, or it would sweep away every newer version.
         Row.metadata.drop_all(session.connection())
     target.dispose()
-    new = Queue(Store(store.root))
+    new = ScheduledQueue(Store(store.root))
     for schedule in schedules:
-        new.schedule(schedule.name, schedule.cron, schedule.request)
+        new.save_schedule(schedule)
     for request in waiting:
         new.submit(request)
     return new.store

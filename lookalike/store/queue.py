@@ -1,5 +1,6 @@
 """The client of the job queue, which DBOS keeps in the catalog's database. Workers live in `jobs/`."""
 
+import hashlib
 import json
 import logging
 import os
@@ -12,20 +13,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from croniter import croniter
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, WorkflowStatus
 
 from lookalike.errors import InputError, NotFound
 from lookalike.store import database
-from lookalike.store.catalog import SeedRow, state_of
-from lookalike.store.job_records import Job, Request, Schedule, Status, lane_of
+from lookalike.store.catalog import AudienceRow, SeedRow, state_of
+from lookalike.store.job_records import Job, Request, Status, lane_of
 from lookalike.store.locks import is_held, locked
 from lookalike.store.store import Store
 
 APPLICATION, WORKFLOW = "lookalike", "job"
 APPLICATION_VERSION = "1"  # pinned, or an upgrade would strand the jobs that are waiting
 STATUSES: dict[str, Status] = {"ENQUEUED": "queued", "PENDING": "running", "SUCCESS": "done", "CANCELLED": "cancelled"}
-NAMED_CRONS = {"hourly": "0 * * * *", "daily": "0 3 * * *", "weekly": "0 3 * * 1", "monthly": "0 3 1 * *"}
+FILE_ARGUMENTS = ("events", "users", "items", "impressions", "file")
 PROGRESS_BYTES = 256
 
 
@@ -33,6 +33,7 @@ class Queue:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.folder = store.root / "jobs"  # a lock for each live worker, and the progress of each running job
+        self.schedules_lock = store.root / ".schedules.lock"
 
     @cached_property
     def client(self) -> DBOSClient:
@@ -48,23 +49,37 @@ class Queue:
         )
 
     def submit(self, request: Request, job_id: str | None = None) -> Job:
-        """Returns instead any job with this id, or the same request that waits or runs on the same data and seed."""
-        with self.store.transaction() as session:
-            seed = session.get(SeedRow, request.arguments.get("seed") or request.subject)
-            sources = f"{state_of(session).data_version} {seed.version if seed else ''}"
+        """Returns instead any job with this id, or the same request if it waits or runs on the same inputs."""
         handle: Any = self.client.enqueue(
             {
                 "workflow_name": WORKFLOW,
                 "queue_name": request.lane,
                 "workflow_id": job_id or uuid.uuid4().hex[:12],
                 "app_version": APPLICATION_VERSION,
-                "deduplication_id": f"{request.digest} {sources}",
+                "deduplication_id": f"{request.digest} {self.inputs_of(request)}",
                 "duplication_policy": "return-existing",
             },
             None,  # a schedule passes its time here
             request.model_dump(mode="json"),
         )
         return self.get(handle.get_workflow_id())
+
+    def inputs_of(self, request: Request) -> str:
+        """A digest of what the job would read, as it now stands."""
+        with self.store.transaction() as session:
+            seed = session.get(SeedRow, request.arguments.get("seed") or request.subject)
+            audience = session.get(AudienceRow, request.arguments.get("audience", ""))
+            inputs: list[object] = [
+                state_of(session).data_version,
+                seed and seed.version,
+                audience and audience.version,
+            ]
+        inputs += [stamp_of(request.arguments[name]) for name in FILE_ARGUMENTS if name in request.arguments]
+        if request.lane == "data":
+            # Order matters here: an opt-out that is sent again after an opt-in is not the first one.
+            others = [job.id for job in self.unfinished() if job.request.lane == "data" and job.request != request]
+            inputs += others[-1:]
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
 
     def get(self, job_id: str) -> Job:
         found = self.client.list_workflows(workflow_ids=[job_id]) if job_id.isprintable() else []
@@ -143,20 +158,9 @@ class Queue:
     def has_workers(self) -> bool:
         return any(map(is_held, self.folder.glob("*.worker")))
 
-    def schedule(self, name: str, every: str, request: Request) -> Schedule:
-        """In place of any schedule of this name."""
-        cron = NAMED_CRONS.get(every.strip().lower(), every)
-        if not croniter.is_valid(cron, second_at_beginning=True, strict=True):
-            raise InputError(f"Say how often as {', '.join(NAMED_CRONS)}, or a cron line such as '30 2 * * *'.")
-        work = {"workflow_name": WORKFLOW, "queue_name": request.lane, "context": request.model_dump(mode="json")}
-        self.client.apply_schedules([{"schedule_name": name, "schedule": cron, **work}])  # type: ignore[typeddict-item]
-        return Schedule(name=name, cron=cron, request=request)
 
-    def schedules(self) -> list[Schedule]:
-        found = self.client.list_schedules()
-        return [Schedule(name=row["schedule_name"], cron=row["schedule"], request=row["context"]) for row in found]
-
-    def unschedule(self, name: str) -> None:
-        if name not in [schedule.name for schedule in self.schedules()]:
-            raise NotFound(f"There is no schedule named {name!r}.")
-        self.client.delete_schedule(name)
+def stamp_of(file: str) -> object:
+    with suppress(OSError):
+        found = Path(file).stat()
+        return found.st_ino, found.st_size, found.st_mtime_ns
+    return None

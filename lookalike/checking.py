@@ -1,0 +1,116 @@
+"""Finds every lost or truncated file of a workspace, and rebuilds those that follow from others."""
+
+from pydantic import BaseModel
+from sqlalchemy import delete, select
+
+from lookalike.errors import Damaged, InputError
+from lookalike.ingest import inbox
+from lookalike.store import Store, Version, manifest
+from lookalike.store.catalog import (
+    AudienceRow,
+    ClickModelRow,
+    SeedModelRow,
+    SeedRow,
+    state_of,
+    versions_in_use,
+)
+from lookalike.store.damage import REPAIR, Problem
+
+SUBJECTS = {
+    "log": "the log of imports",
+    "data": "the tables",
+    "model": "the trained model",
+    "seed": "a seed",
+    "seed-model": "a seed's model",
+    "delivery": "the record of what was exported",
+}
+NAMED = {SeedRow: "the seed", AudienceRow: "the audience", ClickModelRow: "the click model"}
+
+
+class CheckReport(BaseModel):
+    problems: list[Problem]
+    """Those that remain."""
+    repaired: list[str] = []
+
+
+def check(store: Store, *, repair: bool = False) -> CheckReport:
+    with store.in_use():
+        repaired = [line for step in REPAIRS for line in step(store)] if repair else []
+        return CheckReport(problems=problems(store), repaired=repaired)
+
+
+def versions(store: Store) -> dict[Version, str]:
+    """Every version in use, and what it belongs to."""
+    with store.paired_transaction() as session:
+        rows = [(row, noun) for table, noun in NAMED.items() for row in session.scalars(select(table))]
+        subjects = {row.version: f"{noun} {row.name!r}" for row, noun in rows}
+        opened = [store.open(name) for name in sorted(filter(None, versions_in_use(session)))]
+    return {version: subjects.get(version.name) or SUBJECTS.get(version.kind, "") for version in opened}
+
+
+def problems(store: Store) -> list[Problem]:
+    found = []
+    for version, subject in versions(store).items():
+        found += [Problem.of(file, version.kind, subject) for file in version.damaged()]
+        if lacks_manifest(version):
+            cause, file = "is lost, so the files beside it cannot be checked", version.folder / manifest.FILE
+            found.append(Problem(file=file, subject=subject, cause=cause, remedy=f"{REPAIR}."))
+    remedy = "Each update tries it again. To give it up, delete the file."
+    return found + [
+        Problem(file=batch, subject="the posted events", cause="could not be imported", remedy=remedy)
+        for batch in inbox.failed(store)
+    ]
+
+
+def lacks_manifest(version: Version) -> bool:
+    return manifest.read(version.folder) is None and not version.damaged()
+
+
+def list_files_again(store: Store) -> list[str]:
+    unlisted = [version for version in versions(store) if lacks_manifest(version)]
+    for version in unlisted:
+        version.list_files(manifest.late_listing(version.folder))
+    return [f"Listed the files of {version.name} as they now stand." for version in unlisted]
+
+
+def rebuild_models(store: Store) -> list[str]:
+    """Vectors follow from the weights, and seed models from the vectors."""
+    from lookalike.scoring import models
+
+    damaged = {version.name for version in versions(store) if version.damaged()}
+    with store.transaction() as session:
+        state, done = state_of(session), []
+        stale = SeedModelRow.version.in_(damaged) | SeedModelRow.model_version.in_(damaged)
+        if session.scalars(select(SeedModelRow).where(stale)).first():
+            session.execute(delete(SeedModelRow).where(stale))
+            done.append("Dropped the damaged seed models. They are built again when needed, or by a worker.")
+        if state.model_version not in damaged:
+            return done
+        model = store.open(str(state.model_version))
+        if any(map(model.damaged, models.TRAINED_FILES)):
+            state.model_version = state.encoded_version = None
+            return [*done, "Dropped the damaged model. Train again, and name again any columns that it must exclude."]
+    try:
+        models.current(store)
+    except Damaged:
+        return done
+    return [*done, "Encoded the base again."]
+
+
+def rebuild_audiences(store: Store) -> list[str]:
+    from lookalike.audiences.expand import refresh
+
+    with store.transaction() as session:
+        rows = session.scalars(select(AudienceRow).order_by(AudienceRow.created_at))
+        damaged = [row.name for row in rows if store.open(row.version).damaged()]
+    done = []
+    for name in damaged:
+        try:
+            refresh(store, name)
+        except InputError:
+            continue  # it stays among the problems, and a refresh by hand says why
+        done.append(f"Refreshed the audience {name!r}.")
+    return done
+
+
+REPAIRS = (list_files_again, rebuild_models, rebuild_audiences)
