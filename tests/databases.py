@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import uuid
 from pathlib import Path
+from types import SimpleNamespace
 
 import psycopg
 import pytest
@@ -14,7 +15,7 @@ from tests.processes import free_port
 
 
 @pytest.fixture(scope="session")
-def postgres_server():
+def postgres():
     found = shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
     if found is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's server is not installed.")
@@ -28,9 +29,19 @@ def postgres_server():
             subprocess.run([found, "-s", "-D", f"{folder}/data", *arguments], check=True, user=user, cwd=folder)
 
         pg_ctl("initdb", "-o", "--username=test --auth=trust --encoding=UTF8 --locale=C --no-sync")
-        pg_ctl("start", "-l", f"{folder}/log", "-o", f"-p {port} -h 127.0.0.1 -k {folder} -F")
-        yield f"postgresql://test@127.0.0.1:{port}"
+        server = SimpleNamespace(
+            url=f"postgresql://test@127.0.0.1:{port}",
+            start=lambda: pg_ctl("start", "-l", f"{folder}/log", "-o", f"-p {port} -h 127.0.0.1 -k {folder} -F"),
+            stop=lambda: pg_ctl("stop", "-m", "fast"),
+        )
+        server.start()
+        yield server
         pg_ctl("stop", "-m", "immediate")
+
+
+@pytest.fixture(scope="session")
+def postgres_server(postgres):
+    return postgres.url
 
 
 def new_database(server, template="template1"):

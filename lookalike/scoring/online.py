@@ -63,7 +63,7 @@ class Snapshot:
         return Snapshot(dataset, model, found)
 
     def seed_models(self, store: Store, model: Model) -> dict[str, Prepared | None]:
-        held = {prepared.seed.key: prepared for prepared in self.seeds.values() if prepared}
+        held = {prepared.seed.key: prepared for prepared in self.seeds.values() if prepared and can_serve(prepared)}
         vectors = {known.version.name: known for known in (*(prepared.model for prepared in held.values()), model)}
         found = {}
         with store.transaction() as session:
@@ -106,6 +106,12 @@ class Snapshot:
         if self.model is None:
             raise NotReady("This workspace has no trained model yet. Train it first.")
         return nearest_to(with_person(self.model, person).base, dataset, person, count)
+
+
+def can_serve(held: Prepared) -> bool:
+    """Vectors are mapped into memory, which outlasts their folder's removal, but not a truncation."""
+    version = held.model.version
+    return not (version.folder.exists() and version.damaged())
 
 
 def with_person(model: Model, person: int) -> Model:

@@ -47,7 +47,8 @@ def check(connection: Connection, root: Path, catalog: object) -> None:
     if not holds_data(root):
         (root / FILE).unlink(missing_ok=True)
         return
-    state = inspect(connection).has_table("state") and connection.execute(text("SELECT * FROM state")).mappings().first()
+    has_tables = inspect(connection).has_table("state")
+    state = connection.execute(text("SELECT * FROM state")).mappings().first() if has_tables else None
     if not state:
         raise lost(catalog)
     try:

@@ -16,6 +16,8 @@ from tests import planted
 from tests.conftest import copy_of
 from tests.processes import PROGRAM, free_port, running, until
 
+EVENT_AT = '{"events": [{"user_id": "ann", "item_id": "tea", "timestamp": "%s"}]}'
+
 
 @contextmanager
 def served(workspace, **options):
@@ -82,6 +84,12 @@ def test_scores_are_those_of_the_audience(api, shop):
         ("POST", "/v1/seeds", '{"name": "few", "user_ids": ["user-00001"]}', 400, "20 matched"),
         ("POST", "/v1/audiences", '{"seed": "first", "size": "lots"}', 422, "size"),
         ("POST", "/v1/events", '{"events": [{"item_id": "x"}]}', 422, "give a user_id"),
+        ("POST", "/v1/events", EVENT_AT % "0001-01-01T00:00:00+01:00", 422, "years 1900"),
+        ("POST", "/v1/events", EVENT_AT % "9999-12-31T23:59:59-01:00", 422, "years 1900"),
+        ("POST", "/v1/seeds", r'{"name": "odd", "rule": {"items": ["\ud800"]}}', 422, "surrogate"),
+        ("POST", "/v1/audiences", r'{"seed": "first", "size": 5, "exclude": ["\uDC00"]}', 422, "surrogate"),
+        ("POST", "/v1/audiences", b'{"seed": "first", "size": 5, "where": ["a = \xed\xa0\x80"]}', 422, "surrogate"),
+        ("POST", "/v1/audiences", r'{"seed": "\ud83d\ude00", "size": 5}', 404, "no seed named"),
         ("POST", "/v1/events", "[" * 100_000, 400, "parsing"),
         ("POST", "/v1/events", " " * (JSON_BYTES + 1), 413, "32 MiB"),
     ],

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import polars as pl
@@ -72,12 +73,23 @@ def test_a_killed_worker_loses_and_doubles_nothing(shop, tmp_path, seed_of):
 
 
 @pytest.mark.parametrize("database", ["postgres"], indirect=True)
-def test_a_killed_worker_is_taken_over_on_postgres_too(shop, tmp_path):
+def test_on_postgres_a_job_outlasts_its_worker_and_a_restart_of_the_server(shop, tmp_path, postgres):
     """Every kind of job is recovered by the same code, so one shows what the database adds."""
-    before, job = events_in(shop), shop.jobs.import_data(**planted.written(tmp_path, events=NEW_EVENTS))
+    jobs, files = shop.jobs, planted.written(tmp_path, events=NEW_EVENTS)
+    before, job = events_in(shop), jobs.import_data(**files)
     with running(shop, "worker") as worker:
         killed_during(shop, worker, job, "Writing tables")
-    with running(shop, "worker"):
+    jobs.set_progress(job.id, "Killed", 0)
+    with ExitStack() as worker:
+        with shop.store.lock("data"):  # which holds the job back
+            worker.enter_context(running(shop, "worker"))
+            until(lambda: jobs.progress_of(job.id)[0] == "Starting")
+            assert jobs.import_data(**files).id == job.id
+            postgres.stop()
+        try:
+            until(lambda: "database cannot be reached" in jobs.progress_of(job.id)[0])
+        finally:
+            postgres.start()
         done(shop, job)
     assert events_in(shop) == before + len(NEW_EVENTS)
 

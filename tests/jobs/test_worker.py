@@ -1,5 +1,6 @@
 import json
 import subprocess
+from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import psutil
@@ -7,6 +8,7 @@ import pytest
 
 from lookalike import InputError
 from lookalike.ingest.inbox import Event
+from lookalike.jobs.upkeep import Upkeep
 from lookalike.scoring import models
 from tests import planted
 from tests.processes import PROGRAM, done, running, until
@@ -19,8 +21,12 @@ def test_jobs_fail_readably_and_can_be_retried_cancelled_and_scheduled(shop, tmp
     assert jobs.import_data(events=file).id == bad.id
     assert jobs.cancel(never.id).status == "cancelled"
     model = shop.training().version
+    (answers := tmp_path / "users.csv").write_text("user_id,consent\nann,yes\nbob,bob-42\n")
+    quoting = jobs.import_data(users=answers)
     with running(shop, "worker"):
         assert "no column for timestamp" in jobs.wait(bad.id, 60).error
+        assert "data row 2" in (error := jobs.wait(quoting.id, 60).error)
+        assert "bob" not in error
         training = jobs.train()
         until(lambda: jobs.get(training.id).stage == "Learning user vectors")
         jobs.cancel(training.id)
@@ -41,6 +47,7 @@ def test_jobs_fail_readably_and_can_be_retried_cancelled_and_scheduled(shop, tmp
     assert jobs.schedules() == []
 
 
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
 def test_two_workers_and_the_command_line_share_a_workspace(shop, tmp_path, seed_of):
     """A forget and a seed job both finish while a training runs, and the training brings nobody back."""
     gone = shop.audience("first-150").members()["user_id"][0]
@@ -68,6 +75,7 @@ def test_two_workers_and_the_command_line_share_a_workspace(shop, tmp_path, seed
     assert len(shop.audiences()) == 5
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_posted_events_reach_vectors_and_rules_without_retraining(shop):
     clicks = [Event(user_id=f"new-{n}", item_id="item-30", event_type="click") for n in range(30)]
     shop.post_events(clicks[:20])
@@ -81,3 +89,27 @@ def test_posted_events_reach_vectors_and_rules_without_retraining(shop):
     assert shop.store.dataset().events().select(pl.len()).collect().item() == len(planted.events()) + 31
     assert shop.similar("new-25", 1)["user_id"].item().startswith("new-")
     assert shop.training().trained_at == trained_at
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_returning_worker_makes_up_one_run_and_does_not_repeat_a_failing_update(shop):
+    jobs, three_years_ago = shop.jobs, datetime.now(UTC) - timedelta(1100)
+    yearly = f"0 0 1 {(datetime.now(UTC).month + 5) % 12 + 1} *"
+    jobs.schedule_training(yearly)
+    missed = jobs.schedule_refresh("first-150", yearly, timezone="Asia/Seoul")
+    jobs.save_schedule(missed.model_copy(update={"since": three_years_ago}))
+    shop.post_events([Event(user_id="new", item_id="item-1")])
+    (shop.store.dataset().version / "blocked.parquet").unlink()
+    with running(shop, "worker", "--interval", 0):
+        until(lambda: len(jobs.recent(kinds=["live", "refresh"])) >= 2 and not jobs.unfinished(), 0.2)
+    [run] = jobs.recent(kinds=["refresh", "train"])
+    assert run.id.endswith("-01T00:00:00+09:00")
+    jobs.client.delete_workflow(run.id)
+    jobs.queue_missed_runs(lambda _: three_years_ago)
+    assert jobs.unfinished() == []
+
+    upkeep = Upkeep(shop, 0)
+    upkeep.started = three_years_ago
+    upkeep.update_if_stale()
+    [update] = jobs.recent(kinds=["live"])
+    assert "blocked.parquet is missing" in (update.error or update.result["problems"][0])

@@ -71,7 +71,12 @@ def test_a_killed_migration_changes_nothing_and_the_next_one_finds_everything(re
     assert subprocess.run([sys.executable, "-c", KILLED_AT_COMMIT, root], check=False).returncode == -signal.SIGKILL
     assert catalog_of(root) == catalog
     assert {file: file.read_bytes() for file in files} == files
-    assert contents(Workspace(root), released) == json.loads((released / "contents.json").read_text())
+    shop = Workspace(root)
+    assert contents(shop, released) == json.loads((released / "contents.json").read_text())
+    assert {schedule.timezone for schedule in shop.jobs.schedules()} == {"UTC"}
+    assert shop.check().problems == []
+    (vectors := next(root.glob("versions/model-*/base/0/vectors.npy"))).unlink()
+    assert [problem.file for problem in shop.check().problems] == [vectors]
 
 
 def test_a_released_workspace_goes_on_working(released, root, tmp_path):

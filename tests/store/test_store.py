@@ -5,7 +5,6 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy.exc import OperationalError
 
 from lookalike import InputError, Workspace
 from lookalike.store import Store
@@ -77,7 +76,7 @@ def test_one_url_moves_a_workspace_to_postgres(trained, postgres_url, tmp_path):
     assert reopened.audience("first-150").members().equals(members)
     assert [schedule.name for schedule in reopened.jobs.schedules()] == ["retrain"]
     assert [job.request.kind for job in reopened.jobs.unfinished()] == ["seed-model"]
-    with pytest.raises(OperationalError, match="no such table"):
+    with pytest.raises(InputError, match="missing or empty"):
         trained.store.sweep()
     with pytest.raises(InputError, match="holds another workspace"):
         Workspace(tmp_path / "other", postgres_url)
