@@ -9,7 +9,7 @@ from lookalike.ingest.cells.text import SCIENTIFIC, as_text
 from lookalike.ingest.directory import KINDS, Directory
 from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import HEADERS, KNOWN, PERSON, plain
-from lookalike.people.contacts import EMAIL, INTERNATIONAL
+from lookalike.people.contacts import EMAIL, HASH, INTERNATIONAL
 
 MEASURE = re.compile(r"^(age|rank|score|row|index|year|unnamed0)$|zip|postal|count$|orders$|total|spent|points")
 WRITTEN_PHONE = r"^(p:|')?[+(][\d\s()./-]{8,}$"
@@ -78,16 +78,18 @@ def is_guessed_id(sheet: Sheet, column: Identifier) -> bool:
     return column.kind == "user_id" and len(sheet.headers) > 1 and not named
 
 
-def mixed_contacts(sheet: Sheet, directory: Directory, cells: pl.Series) -> dict[str, pl.Series]:
-    """By kind, the cells of a list's only column that look like an email or a phone, whether or not it is known."""
-    is_phone = cells.str.contains(WRITTEN_PHONE)
-    if not _named(sheet, "user_id"):
+def mixed_contacts(sheet: Sheet, directory: Directory, header: str, cells: pl.Series) -> dict[str, pl.Series]:
+    """By kind, the cells of the one identifying column that look like an email or a phone, whether or not it is known."""
+    is_email, is_phone = cells.str.contains("@", literal=True), cells.str.contains(WRITTEN_PHONE)
+    if not any(header in _named(sheet, kind) for kind in KINDS):
+        is_email, is_phone = is_email | cells.str.contains(HASH), is_phone | cells.str.contains(HASH)
+    if header not in _named(sheet, "user_id"):
         # Many digits are a national number, unless the ids here are written so too.
         for looks in (NATIONAL_PHONE, LONG_NUMBER):
             found = cells.str.contains(looks)
             if found.any() and not directory.ids["value"].str.contains(looks).any():
                 is_phone |= found & (cells.str.count_matches(r"\d") >= 7)
-    found_by_kind = {"email": cells.str.contains("@", literal=True), "phone": is_phone}
+    found_by_kind = {"email": is_email, "phone": is_phone}
     return {kind: cells.set(~found.fill_null(False), None) for kind, found in found_by_kind.items() if found.any()}
 
 
@@ -128,7 +130,7 @@ def _counts_rows(cells: pl.Series) -> bool:
 
 def _by_looks(sheet: Sheet, headers: list[str]) -> list[Identifier]:
     """Nobody is known, but the report should say why, and a list of opt-outs may hold only strangers."""
-    looks = {"email": f"{EMAIL}|^[0-9a-fA-F]{{64}}$", "phone": WRITTEN_PHONE, "user_id": SCIENTIFIC}
+    looks = {"email": f"{EMAIL}|{HASH}", "phone": WRITTEN_PHONE, "user_id": SCIENTIFIC}
     found = [
         Identifier(kind, header) for kind in looks for header in headers if _share(sheet, header, looks[kind]) > 0.5
     ]

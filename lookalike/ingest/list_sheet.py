@@ -10,7 +10,7 @@ from lookalike.ingest.cells.text import as_text
 from lookalike.ingest.directory import Directory
 from lookalike.ingest.files.layout import header_names
 from lookalike.ingest.files.sheet import Sheet, open_sheet
-from lookalike.ingest.list_columns import WRITTEN_PHONE
+from lookalike.ingest.list_columns import NATIONAL_PHONE, WRITTEN_PHONE
 from lookalike.ingest.mapping import header_test
 from lookalike.ingest.options import MatchOptions
 from lookalike.people.contacts import EMAIL_WITHIN, HASH
@@ -54,7 +54,7 @@ def _begins_bare_ids(sheet: Sheet) -> bool:
     """One word above a column of ids may be an id that nobody has, and then it must be counted."""
     if len(sheet.headers) > 1 or " " in sheet.headers[0]:
         return False
-    return not as_text(sheet.sample["c0"]).str.contains(f"@|{HASH}|{WRITTEN_PHONE}").any()
+    return not as_text(sheet.sample["c0"]).str.contains(f"@|{HASH}|{WRITTEN_PHONE}|{NATIONAL_PHONE}").any()
 
 
 def _names_someone(cells: list[str], directory: Directory) -> bool:

@@ -24,7 +24,7 @@ from lookalike.store.catalog import state_of
 WHY_UNMATCHED = "why it did not match"
 NOT_IN_BASE = "not in the base"
 NO_DETAILS, INVALID = "without an id, email or phone", "not a valid id, email or phone"
-IS_CONTACT = pl.col("user_id").str.contains("@", literal=True) | pl.col("phone").is_not_null()
+IS_NO_ID = pl.col("user_id").str.contains(r"[@\s]") | pl.col("phone").is_not_null()
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ def match_people(
     texts = {header: as_text(cells[sheet.key(header)]) for header in sheet.headers}
     countries = texts.get(country_header(sheet) or "")
     values = {column: directory.normal(column.kind, texts[column.header], countries) for column in columns}
-    if len(sheet.headers) == 1:
-        header = sheet.headers[0]
-        for kind, contacts in mixed_contacts(sheet, directory, texts[header]).items():
-            values.setdefault(Identifier(kind, header), directory.normal(kind, contacts, None))
+    if len(sheet.headers) == 1 or options.column:
+        header = columns[0].header
+        for kind, contacts in mixed_contacts(sheet, directory, header, texts[header]).items():
+            values.setdefault(Identifier(kind, header), directory.normal(kind, contacts, countries))
         columns = list(values)
     fits = pl.concat(
         directory.fits(column.kind, values[column]).with_columns(trust=trust) for trust, column in enumerate(columns)
@@ -86,7 +86,7 @@ def match_people(
         for kind in KINDS
     )
     if _mixes_kinds(columns):
-        rows = rows.with_columns(user_id=pl.when(pl.col("person").is_not_null() | ~IS_CONTACT).then("user_id"))
+        rows = rows.with_columns(user_id=pl.when(pl.col("person").is_not_null() | ~IS_NO_ID).then("user_id"))
     rows = rows.with_columns(
         reason=_reasons(dataset, rows, [texts[column.header] for column in columns]),
         value=_values(sheet, cells, options),
