@@ -30,7 +30,9 @@ COLUMNS = {
     "event_type": (TEXT, "What happened, such as view, add_to_cart or purchase."),
     "order_id": (ID, "The order that the line belongs to."),
     "event_id": (ID, "Identifies the row across imports."),
-    "status": (TEXT, "The order's status. Cancelled and refunded orders are skipped."),
+    "status": (TEXT, "The order's status. Unpaid, cancelled and refunded orders do not count."),
+    "refunded": (NUMBER, "How much of the order has been refunded so far."),
+    "updated_at": (NUMBER, "When the order was last changed."),
     "cancelled": (FLAG, "Whether, or when, the order was cancelled."),
     "clicked": (FLAG, "Whether the ad was clicked."),
 }

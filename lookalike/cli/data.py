@@ -8,13 +8,13 @@ import typer
 
 import lookalike
 from lookalike.cli import flags
-from lookalike.cli.invocation import check_files, invocation_of
+from lookalike.cli.invocation import check_files, invocation_of, opened
 from lookalike.cli.queued import show_queued
 from lookalike.cli.terminal import Terminal
 from lookalike.errors import InputError
 
 if TYPE_CHECKING:
-    from lookalike.ingest import ImportReport
+    from lookalike.ingest import ImportReport, Preview, Totals
 
 commands = typer.Typer()
 
@@ -32,6 +32,11 @@ def import_data(
     decimal: flags.Decimal = None,
     country: flags.Country = None,
     timezone: flags.Timezone = None,
+    exported_at: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="When the orders were exported, if they seem older than they are."),
+    ] = None,
+    preview: Annotated[bool, typer.Option("--preview", help="Show how the files would be read, and stop.")] = False,
     background: flags.Background = False,
 ) -> None:
     """Add files to the workspace, which is created if it is new."""
@@ -47,11 +52,18 @@ def import_data(
         decimal=decimal,
         country=country,
         timezone=timezone,
+        exported_at=exported_at,
     )
     invocation = invocation_of(context)
     workspace, terminal = lookalike.Workspace(invocation.folder), invocation.terminal
-    warn_if_generated(terminal, workspace)
     given = options.model_dump(exclude_unset=True)
+    if preview:
+        files = {"events": events, "users": users, "items": items, "impressions": impressions}
+        seen = {table: workspace.preview(file, table, **given) for table, file in files.items() if file}
+        for table, each in seen.items():
+            show_preview(terminal, table, each)
+        terminal.result({table: each.model_dump(exclude={"rows"}) for table, each in seen.items()})
+        return
     if background:
         show_queued(workspace, terminal, workspace.jobs.import_data(events, users, items, impressions, **given))
         return
@@ -61,11 +73,40 @@ def import_data(
     terminal.result(report)
 
 
-def warn_if_generated(terminal: Terminal, workspace: lookalike.Workspace) -> None:
-    from lookalike.demo import is_generated
+@commands.command("imports")
+def list_imports(context: typer.Context) -> None:
+    """List the imports, oldest first."""
+    workspace, terminal = opened(context)
+    imports = workspace.imports()
+    rows = [
+        (each.id, f"{each.recorded_at:%F %R}", entry.table + " (replaced)" * entry.replace, entry.file, entry.rows)
+        for each in imports
+        for entry in each.files
+    ]
+    terminal.table(("Id", "When (UTC)", "Table", "File", "Rows"), rows)
+    if not imports:
+        terminal.say("Nothing has been imported yet.")
+    terminal.result(imports)
 
-    if is_generated(workspace):
-        terminal.warn(["This workspace holds the demo's generated shop. Keep real data in a workspace of its own."])
+
+@commands.command("undo-import")
+def undo_import(
+    context: typer.Context, import_id: Annotated[str, typer.Argument(metavar="ID", help="As `imports` lists it.")]
+) -> None:
+    """Take any import back. Refusals, opt-outs and erasures stay."""
+    workspace, terminal = opened(context)
+    with terminal.working("Undoing"):
+        left = workspace.undo_import(import_id)
+    terminal.say(f"Undid import {import_id}. The workspace holds {totals(left)}.")
+    terminal.result(left)
+
+
+def show_preview(terminal: Terminal, table: str, seen: Preview) -> None:
+    terminal.heading(f"The {table} would be read like this")
+    terminal.table(("Column", "Read from"), list(seen.mapping.items()))
+    for note in seen.notes:
+        terminal.say(f"  {note}")
+    terminal.warn(filter(None, [seen.problem]))
 
 
 def show_import(terminal: Terminal, report: ImportReport) -> None:
@@ -83,7 +124,7 @@ def show_import(terminal: Terminal, report: ImportReport) -> None:
     terminal.say(f"The workspace holds {totals(report)}.")
 
 
-def totals(report: ImportReport) -> str:
+def totals(report: Totals) -> str:
     counts = f"{report.users:,} people, {report.items:,} items and {report.events:,} events"
     if report.first_event and report.last_event:
         return f"{counts} from {report.first_event:%Y-%m-%d} to {report.last_event:%Y-%m-%d}"

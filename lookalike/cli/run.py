@@ -11,7 +11,7 @@ from typer import Option
 import lookalike
 from lookalike.cli import flags
 from lookalike.cli.audiences import show_audience
-from lookalike.cli.data import show_import, warn_if_generated
+from lookalike.cli.data import show_import
 from lookalike.cli.exports import show_export
 from lookalike.cli.invocation import check_files, invocation_of
 from lookalike.cli.models import show_training
@@ -58,7 +58,6 @@ def run(
         raise InputError("On a Ray cluster, name a workspace that all nodes share with -w.")
     with nullcontext(str(kept)) if kept else TemporaryDirectory(prefix="lookalike-") as folder:
         workspace = lookalike.Workspace(folder)
-        warn_if_generated(terminal, workspace)
         with terminal.working("Importing"):
             imported = workspace.import_data(events, users, items, columns=columns, **reading)
         show_import(terminal, imported)

@@ -8,22 +8,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from lookalike.features import ragged
-
-# The first pattern that an event's type contains gives its weight.
-EVENT_WEIGHTS = {
-    "impression|remove|unsub": 0.1,
-    "cart|basket|checkout|wish|favou?rite|like|save": 0.6,
-    "purchas|order|buy|bought|transaction|paid|payment|sale|subscri|conver|book|review|rat(e|ing)": 1.0,
-    "view|visit|click|open|brows|search|page|select|watch|play": 0.3,
-}
-OTHER_WEIGHT = 0.5
-
-
-def event_weight() -> pl.Expr:
-    """An event without a type is a purchase."""
-    kind = pl.col("event_type").str.to_lowercase()
-    matches = [pl.when(kind.str.contains(pattern)).then(weight) for pattern, weight in EVENT_WEIGHTS.items()]
-    return pl.coalesce(pl.when(kind.is_null()).then(1.0), *matches, OTHER_WEIGHT).cast(pl.Float32)
+from lookalike.ingest.tables.event_kinds import event_weight
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """Users' files to tables: reading, identities, and the matching of lists."""
 
-from lookalike.ingest.importing import import_tables, preview, totals
-from lookalike.ingest.impressions import read_unlabelled
+from lookalike.ingest.importing import import_tables, totals
 from lookalike.ingest.matching import Matches, match_people
+from lookalike.ingest.opening import preview
 from lookalike.ingest.options import ImportOptions, MatchOptions
 from lookalike.ingest.reports import FileReport, ImportReport, MatchReport, Preview, Totals
+from lookalike.ingest.tables.impressions import read_unlabelled
 
 __all__ = [
     "FileReport",

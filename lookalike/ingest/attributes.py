@@ -4,9 +4,9 @@ import re
 
 import polars as pl
 
-from lookalike.ingest.cells.numbers import decimal_marks, read_numbers
+from lookalike.ingest.cells.numbers import read_numbers
 from lookalike.ingest.cells.text import NOTHING, as_text, unguarded, unless
-from lookalike.ingest.cells.times import read_times, time_reading
+from lookalike.ingest.cells.times import read_times
 from lookalike.ingest.headers import EMAIL, PHONE, plain
 from lookalike.ingest.mapping import holds_emails
 from lookalike.ingest.source import Source
@@ -17,6 +17,7 @@ RESERVED = {"person", "item", "user_id", "item_id", "timestamp", "clicked", "eve
 CODE_HEADER = re.compile(r"zip|postal|postcode|^plz$")
 LIST_HEADER = re.compile(r"(tags|genres|keywords|labels|interests|categories)$")
 CODE = r"^0\d+$|^\+?\d{16,}$"
+MISSING = r"(?i)^(null|nan|nat|undefined|#?n/a|<na>|\\n)$"  # how programs write a blank
 STRAY_SHARE = 0.01
 MANY_VALUES = 20
 BRACKETS = r"^\[.*\]$"
@@ -27,6 +28,7 @@ def read_attributes(source: Source, cells: pl.DataFrame, stored: pl.Schema) -> l
     columns = []
     for name, header in attribute_names(source, stored).items():
         column = cells[source.sheet.key(header)]
+        column = unless(column, MISSING) if column.dtype == pl.String else column
         as_stored = stored.get(name) in (pl.String, LIST)
         columns.append((converted(column, stored[name]) if as_stored else typed(column, header, source)).alias(name))
     return columns
@@ -56,11 +58,10 @@ def _is_index(cells: pl.Series) -> bool:
 
 def typed(cells: pl.Series, header: str, source: Source) -> pl.Series:
     """The narrowest type that every cell fits. Parquet's text is judged as CSV's is."""
-    options = source.options
     if isinstance(cells.dtype, pl.List | pl.Array):
         return converted(cells, LIST)
     if cells.dtype in (pl.Datetime, pl.Date):
-        return read_times(cells, time_reading((), None, options.timezone))
+        return read_times(cells, source.time_reading(()))
     text = unguarded(cells)
     said = unless(text, f"{NOTHING}|^NA$")
     values = said.drop_nulls().unique()
@@ -73,7 +74,7 @@ def typed(cells: pl.Series, header: str, source: Source) -> pl.Series:
     if cells.dtype.is_numeric():
         return read_numbers(cells, "point")
     values = values.str.strip_suffix("%")
-    marks = [options.decimal] if options.decimal else decimal_marks([values], source.sheet.delimiter)
+    marks = source.decimal_marks([values])
     mark = marks[-1] if source.sheet.delimiter == ";" else marks[0]
     numbers = read_numbers(said.str.strip_suffix("%"), mark)
     strays = numbers.null_count() - said.null_count()
@@ -85,7 +86,7 @@ def typed(cells: pl.Series, header: str, source: Source) -> pl.Series:
             source.report.note(f"Read the column {header!r} with a decimal {mark}; --decimal changes that.")
         return numbers
     if values.str.contains(r"\d{4}|\d/\d+/\d").all() and not values.str.contains(r"^[\d,]+$").any():
-        reading = time_reading([values], options.date_order, options.timezone)
+        reading = source.time_reading([values])
         if not read_times(values, reading).has_nulls():
             if reading.order:
                 return read_times(said, reading)
@@ -123,11 +124,10 @@ def alike(old: pl.Series, new: pl.Series) -> tuple[pl.Series, pl.Series]:
 
 def read_as(cells: pl.Series, dtype: pl.DataType, source: Source) -> pl.Series:
     """Cells in the type that a model was trained on. One that does not fit it is null."""
-    options = source.options
     if dtype == pl.Float64:
         cells = cells.str.strip_suffix("%") if cells.dtype == pl.String else cells
-        marks = decimal_marks([cells], source.sheet.delimiter)
-        return read_numbers(cells, options.decimal or (marks[-1] if source.sheet.delimiter == ";" else marks[0]))
+        marks = source.decimal_marks([cells])
+        return read_numbers(cells, marks[-1] if source.sheet.delimiter == ";" else marks[0])
     if dtype == TIME:
-        return read_times(cells, time_reading([cells], options.date_order, options.timezone))
+        return read_times(cells, source.time_reading([cells]))
     return converted(cells, dtype)

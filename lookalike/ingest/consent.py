@@ -10,6 +10,7 @@ from lookalike.ingest.cells.answers import AGREED, NEVER_AGREED, NO, WITHDREW, Y
 from lookalike.ingest.cells.text import as_text, quoted
 from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import plain
+from lookalike.people import consent
 
 AGREES = re.compile(
     r"consent|accepts?.*(marketing|email|sms)|subscribed|opt(ed)?in(?!g)|newsletter"
@@ -32,7 +33,7 @@ HARMLESS = re.compile(
 )
 REFUSES = re.compile(
     r"unsub(?!m)|opt(ed)?out|(donot|dont)(contact|e?mail|market|sell|share|call|text|sms|send|target|disturb)|^dnc$"
-    r"|^no(marketing|emails?|contact)$|suppress|blacklist|blocklist"
+    r"|^no(marketing|emails?|contact)$|suppress|blacklist|blocklist|complained|spamcomplaint|markedasspam"
     r"|abgemeldet|abmeldung|abbestell|afgemeld|widerspruch|werbesperre|desabonne|desinscri|수신거부|配信停止"
 )
 UNSURE = re.compile(
@@ -41,14 +42,17 @@ UNSURE = re.compile(
 NEGATED = re.compile(r"^(no|non|not|never|without|kein)|not(?!if|ic)|withdr|revok|denied|declin|refus|reject|expired")
 ABOUT_CONSENT = re.compile(r"(ip|source|level|method|reason|other|version|id|title|count)$")
 WHEN = re.compile(r"(date|time|timestamp|at|datum)$")
+DATED = re.compile(r"(date|time|timestamp|(ed|in|out|consent)(at|on)|datum|updated)(utc)?$")
 OTHER_CHANNEL = re.compile(r"sms|whatsapp|push|call|phone|text|cookie|postal")
-STATES_CONSENT = r"^(un|not |never )?subscribed\b|^opt(ed)? ?(in|out)\b|^do not contact\b"
+STATES_CONSENT = r"^(un|not |never )?subscribed\b|^opt(ed)? ?(in|out)\b|^do not contact\b|^complained$"
 MAY_REFUSE = rf"^({WITHDREW})$|\b(no|non|not|don t|never) (marketing|e ?mails?|contact|promo)"
 REFUSAL_TAG = (
     r"(?i)(^|[,;|])\s*(unsubscribed|opt(ed)?[ _-]?out|do[ _-]not[ _-](contact|e?mail)|suppressed"
-    r"|abgemeldet|abbestellt|désabonné|désinscrit|afgemeld)\s*($|[,;|])"
+    r"|complained|abgemeldet|abbestellt|désabonné|désinscrit|afgemeld)\s*($|[,;|])"
 )
 CAUSE = r"unsubscribe\b|bounce|spam|user suppressed"
+TICKED = "x|on|checked"
+AGREED_WHEN = re.compile(r"opt(ed)?in|subscri|confirm|accept|given|granted|einwilligung")
 DATE = r"\d+\D\d+\D\d+|^\d{10,}$"
 
 
@@ -60,8 +64,34 @@ class ConsentColumn:
 
 
 def find_consent(sheet: Sheet, table: str, named: dict[str, str], free: list[str]) -> list[ConsentColumn]:
-    if "consent" in named or "opted_out" in named:
-        return [ConsentColumn(named[name], name == "opted_out") for name in ("consent", "opted_out") if named.get(name)]
+    """Naming the column of consent leaves the guess about opt-outs standing, and the other way round."""
+    chosen = [ConsentColumn(named[name], name == "opted_out") for name in ("consent", "opted_out") if named.get(name)]
+    found, unsure = _guesses(sheet, free)
+    asked = [column for column in unsure if ("opted_out" if column.reversed else "consent") not in named]
+    if asked and named.get("consent") != "":
+        raise _question(sheet, table, asked[0].header, "its name does not say which answer allows marketing")
+    general = [column for column in found if covers_email(in_full(column.header))]
+    guessed = [
+        column
+        for column in (general if chosen else general or found)
+        if (named.get("opted_out") != "" if column.reversed else "consent" not in named)
+    ]
+    # Any other column may still say that someone unsubscribed, unless the user has set it aside.
+    aside = {
+        column.header for column in found if column in guessed or column not in general or not named.get("consent")
+    }
+    others = [header for header in free if header not in aside and named.get("opted_out") != ""]
+    searched = [header for header in others if table == "users" or any(header == column.header for column in found)]
+    tags = [ConsentColumn(header, True, True) for header in searched if has_tags(sheet, header)]
+    if tags and not (chosen or guessed):
+        if "consent" in named:
+            return []
+        raise _question(sheet, table, tags[0].header, "it holds refusals, and no column says who agreed")
+    return chosen + guessed + tags
+
+
+def _guesses(sheet: Sheet, free: list[str]) -> tuple[list[ConsentColumn], list[ConsentColumn]]:
+    """The columns that are about consent, and those that may be."""
     found: list[ConsentColumn] = []
     unsure: list[ConsentColumn] = []
     for header in free:
@@ -83,14 +113,19 @@ def find_consent(sheet: Sheet, table: str, named: dict[str, str], free: list[str
             found.append(ConsentColumn(header, False))
         elif UNSURE.search(name) and (said.str.contains(MAY_REFUSE).any() or (answers and is_yes_or_no(said))):
             unsure.append(ConsentColumn(header, False))
-    if unsure:
-        raise _question(sheet, table, unsure[0].header, "its name does not say which answer allows marketing")
-    general = [column for column in found if covers_email(in_full(column.header))]
-    others = [header for header in free if table == "users" and not any(header == column.header for column in found)]
-    tags = [ConsentColumn(header, True, True) for header in others if has_tags(sheet, header)]
-    if tags and not found:
-        raise _question(sheet, table, tags[0].header, "it holds refusals, and no column says who agreed")
-    return (general or found) + tags
+    return found, unsure
+
+
+def date_columns(headers: list[str]) -> list[tuple[str, str]]:
+    """The headers that say when someone answered, each with the answer that it dates."""
+    found = []
+    for header in headers:
+        name = in_full(header)
+        if REFUSES.search(name):
+            found.append((consent.REFUSAL, header))
+        elif (AGREES.search(name) or name == "confirmtime") and covers_email(name):
+            found += [(consent.YES, header)] + [(consent.REFUSAL, header)] * (not AGREED_WHEN.search(name))
+    return [(answer, header) for answer, header in found if DATED.search(in_full(header))]
 
 
 def in_full(header: str) -> str:
@@ -133,33 +168,46 @@ def looks_like_consent(header: str) -> bool:
 
 
 def read_consent(sheet: Sheet, table: str, columns: list[ConsentColumn], cells: pl.DataFrame) -> pl.Series:
-    """False where any column refuses, true where one agrees and none is left open, and otherwise null."""
+    """Each row's answer: the worst of its columns'. A yes needs each column that asks for one."""
     answers = pl.DataFrame([_answers(sheet, table, column, cells) for column in columns])
-    direct = [sheet.key(column.header) for column in columns if not column.reversed] or answers.columns
-    refused = pl.any_horizontal(pl.all().eq_missing(False))
-    agreed = pl.all_horizontal(pl.col(direct).eq_missing(True))
-    return answers.select(consent=pl.when(refused).then(False).when(agreed).then(True)).to_series()
+    direct = [sheet.key(column.header) for column in columns if not column.reversed]
+    agreed = pl.all_horizontal(pl.col(direct or answers.columns).is_not_null())
+    worst = pl.coalesce(
+        *(pl.when(pl.any_horizontal(pl.all() == no)).then(pl.lit(no)) for no in (consent.REFUSAL, consent.NO)),
+        pl.when(agreed).then(pl.lit(consent.YES if direct else consent.NO_OBJECTION)),
+    )
+    return answers.select(answer=worst.cast(consent.ANSWER)).to_series()
 
 
 def _answers(sheet: Sheet, table: str, column: ConsentColumn, cells: pl.DataFrame) -> pl.Series:
+    written = cells[sheet.key(column.header)]
     if column.is_tags:
-        return ~as_text(cells[sheet.key(column.header)]).str.contains(REFUSAL_TAG).fill_null(False)
-    said = words(cells[sheet.key(column.header)])
+        refuses = as_text(written).str.contains(REFUSAL_TAG).fill_null(False)
+        return refuses.replace_strict({True: consent.REFUSAL, False: consent.YES})
+    said = words(written)
+    agrees, declines = (
+        (f"{NO}|subscribed|opted in", NEVER_AGREED) if column.reversed else (f"{YES}|{AGREED}", f"{NO}|{NEVER_AGREED}")
+    )
+    lists = {
+        consent.YES: agrees,
+        consent.NO: declines,
+        consent.REFUSAL: f"{YES}|{WITHDREW}" if column.reversed else WITHDREW,
+    }
+    meanings = {word: answer for answer, listed in lists.items() for word in listed.split("|")}
+    answers = said.replace_strict(meanings, default=None, return_dtype=pl.String)
     if column.reversed:
-        explained = said.str.contains(f"{DATE}|{CAUSE}").fill_null(False)
-        answers = truth(said, f"{NO}|subscribed|opted in", f"{YES}|{WITHDREW}|{NEVER_AGREED}").set(explained, False)
-    else:
-        answers = truth(said, f"{YES}|{AGREED}", f"{NO}|{WITHDREW}|{NEVER_AGREED}")
+        answers = answers.set(said.str.contains(f"{DATE}|{CAUSE}").fill_null(False), consent.REFUSAL)
     unread = (answers.is_null() & said.is_not_null()).arg_true()
     if len(unread):
         cause = f"data row {cells['row'][unread[0]]} has {quoted(said[unread[0]])}, which is neither yes nor no"
         raise _question(sheet, table, column.header, cause)
-    return answers
+    is_tick_box = not column.reversed and said.count() and said.str.contains(f"^({TICKED})$").all()
+    return answers.fill_null(consent.NO) if is_tick_box else answers
 
 
 def _question(sheet: Sheet, table: str, header: str, cause: str) -> InputError:
     return InputError(
         f"Does the column {header!r} in {sheet.name} give consent? It cannot be read with certainty: {cause}. "
         f"Use yes and no in it, and name it with --column {table}.consent=HEADER, or {table}.opted_out=HEADER if yes "
-        f"is a refusal; --column {table}.consent= says that the file holds no consent."
+        f"is a refusal; leave out the HEADER if no column says so."
     )

@@ -1,4 +1,4 @@
-"""Reads who converted: a list of people, with optional times and values."""
+"""Reads who converted. The people are matched as any list's are, and the rest is read as an import reads orders."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -9,24 +9,31 @@ import polars as pl
 from lookalike.errors import InputError
 from lookalike.ingest.cells.answers import is_marked, words
 from lookalike.ingest.cells.times import read_times, time_reading
-from lookalike.ingest.event_rows import CANCELLED, RETURNED
-from lookalike.ingest.headers import ANY_VALUE, HEADERS, LINE_VALUE, ORDER_ID, ORDER_TOTAL, TIMESTAMP, plain
+from lookalike.ingest.files.sheet import Sheet
+from lookalike.ingest.headers import plain
+from lookalike.ingest.log import Log
 from lookalike.ingest.matching import match_people
-from lookalike.ingest.options import MeasureOptions
-from lookalike.store import Dataset, Store
+from lookalike.ingest.options import ImportOptions, MeasureOptions
+from lookalike.ingest.source import BAD_AMOUNT, Source
+from lookalike.ingest.tables import event_rows
+from lookalike.ingest.tables.event_kinds import OTHER_WEIGHT, event_weight
+from lookalike.ingest.tables.returns import net_of_returns
+from lookalike.store import Dataset, Store, tables
 
-TIME_HEADERS = ["conversiontime", "conversiontimestamp", "conversiondate", "convertedat", "convertedon"]
-TIME_HEADERS += ["closedate", "wondate", "wontime", *TIMESTAMP]
-VALUE_HEADERS = ["conversionvalue", *LINE_VALUE, *ANY_VALUE]
-OUTCOME_HEADERS = ["converted", "isconverted", "conversion", "conversions", "purchased", "bought", "won"]
-STAGE_HEADERS = ["stage", "stagename", "dealstage", "opportunitystage", "dealstatus", "status"]
+# Headers that only a file of conversions has. They come before those of orders.
+OWN_HEADERS = {
+    "timestamp": "conversiontime conversiontimestamp conversiondate convertedat convertedon closedate wondate wontime",
+    "value": "conversionvalue",
+}
+OUTCOME_HEADERS = "converted isconverted conversion conversions purchased bought won"
+STAGE_HEADERS = "stage stagename dealstage opportunitystage dealstatus status"
 DECIDED = r"^(closed ?)?won$|^closed ?lost$"
-WRITTEN_DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T]|$)"
+SHOWN = ("value", "unit_price", "quantity", "refunded", "status", "cancelled", "event_type", "order_id")
 
 
 @dataclass(frozen=True)
 class Conversions:
-    rows: pl.DataFrame  # person, and time and value where the file has them
+    rows: pl.DataFrame  # person, value, and time where the file has it
     precision: timedelta  # a date without a time stands for any moment of its day
     skipped: dict[str, int]
     columns: dict[str, str]
@@ -34,76 +41,101 @@ class Conversions:
 
 
 def read_conversions(store: Store, dataset: Dataset, file: Path, options: MeasureOptions) -> Conversions:
-    matches = match_people(store, dataset, file, options, VALUE_HEADERS)
-    cells, columns = matches.rows["cells"].struct.unnest(), dict(matches.report.columns)
-    rows, precision = matches.rows.select("person", "reason", "value"), timedelta(0)
-    faults = {"a refund or a cancelled order": undone(cells) | (pl.col("value") < 0)}
-    faults["did not convert"] = pl.lit(~converted(cells))
-    if plain(columns.get("value", "")) in ORDER_TOTAL and (header := order_header(cells)):
-        again = cells[header].is_not_null() & ~rows.with_columns(order=cells[header]).to_struct().is_first_distinct()
-        rows = rows.with_columns(rows["value"].set(again, 0))  # the total stands on each of the order's lines
-    if header := time_header(cells, options.time_column):
-        reading = time_reading([cells[header]], options.date_order, options.timezone)
-        if reading.order is None:
-            raise InputError(
-                f"The dates in the column {header!r} do not show whether the day or the month comes first. "
-                "Give --date-order day-first or --date-order month-first."
-            )
-        times, columns["time"] = read_times(cells[header], reading), header
-        local = times.dt.convert_time_zone(options.timezone)
-        rows, precision = rows.with_columns(time=times), timedelta(days=(local == local.dt.truncate("1d")).all())
-        faults["without a time that can be read"] = pl.col("time").is_null()
-    reasons = (pl.when(fault).then(pl.lit(reason)) for reason, fault in faults.items())
-    rows = rows.with_columns(reason=pl.coalesce(pl.when(pl.col("person").is_null()).then("reason"), *reasons))
+    matches = match_people(store, dataset, file, options.model_copy(update={"value_column": ""}))
+    written = matches.rows["cells"].struct.unnest()
+    source = _as_orders(store, file.name, written, options)
+    cells = event_rows.with_order_fields(source).collect()
+    rows = event_rows.typed_rows(source, cells, event_rows.decimal_of(source))
+    rows = rows.with_columns(matches.rows["person"], matches.rows["reason"], converted=_converted(written))
+    if options.value_column and not rows["value"].count():
+        raise InputError(f"The column {options.value_column!r} of {file.name} holds no numbers. Name another.")
+    rows = event_rows.with_orders_settled(source, _with_buyers(rows).lazy()).collect()
+    rows, has_times = _with_reasons(rows, "timestamp" in source.mapping), "timestamp" in source.mapping
+    kept = _net(rows.filter(pl.col("reason").is_null() | (pl.col("reason") == event_rows.RETURN)))
     skipped = dict(rows["reason"].drop_nulls().value_counts().sort("reason").rows())
-    if sum(skipped.values()) == len(rows):
+    if returned := rows["reason"].null_count() - len(kept):
+        skipped["bought, and then returned in full"] = returned
+    if kept.is_empty():
         causes = "; ".join(f"{count:,} {reason}" for reason, count in skipped.items())
         raise InputError(f"No row of {file.name} can be used: {causes}.")
-    notes = matches.report.notes
-    return Conversions(rows.filter(pl.col("reason").is_null()).drop("reason"), precision, skipped, columns, notes)
+    columns = matches.report.columns | {name: source.mapping[name] for name in SHOWN if name in source.mapping}
+    columns |= {"value": columns["unit_price"]} if "unit_price" in columns and "value" not in columns else {}
+    columns |= {"time": source.mapping["timestamp"]} if has_times else {}
+    local = kept["timestamp"].dt.convert_time_zone(source.reading.timezone)
+    precision = timedelta(days=has_times and (local == local.dt.truncate("1d")).all())
+    found = kept.select("person", "value", *[pl.col("timestamp").alias("time")] * has_times)
+    return Conversions(found, precision, skipped, columns, matches.report.notes + source.sheet.notes)
 
 
-def first_of(cells: pl.DataFrame, names: list[str]) -> str | None:
-    return next((header for name in names for header in cells.columns if plain(header) == name), None)
+def _as_orders(store: Store, name: str, written: pl.DataFrame, options: MeasureOptions) -> Source:
+    cells = pl.DataFrame(column.alias(f"c{number}") for number, column in enumerate(written))
+    sheet = Sheet(name, written.columns, cells.with_row_index("row", offset=1).lazy())
+    named = {"timestamp": options.time_column, "value": options.value_column}
+    named = {
+        column: _first_of(written, OWN_HEADERS[column]) if given is None else given for column, given in named.items()
+    }
+    named |= {"unit_price": ""} if options.value_column == "" else {}
+    reading = options.model_dump(include={"timezone", "date_order", "decimal"}, exclude_unset=True)
+    columns = {"events": {column: header for column, header in named.items() if header is not None}}
+    source = Source(sheet, "events", ImportOptions.of(columns=columns, **reading), Log.current(store).readings())
+    if "timestamp" not in source.mapping and options.time_column is None:
+        _ask_about_dates(written)
+    return source
 
 
-def order_header(cells: pl.DataFrame) -> str | None:
-    return first_of(cells, ORDER_ID + ["name"] * bool(first_of(cells, ["lineitemname"])))
-
-
-def converted(cells: pl.DataFrame) -> pl.Series:
-    """Everyone, unless a column gives the outcome, or a deal's stage."""
-    if header := first_of(cells, OUTCOME_HEADERS):
-        return is_marked(cells[header])
-    if (header := first_of(cells, STAGE_HEADERS)) and (said := words(cells[header])).str.contains(DECIDED).any():
-        return said.str.contains("won$").fill_null(False)
-    return pl.repeat(True, len(cells), eager=True)
-
-
-def undone(cells: pl.DataFrame) -> pl.Expr:
-    """Shops state this on an order's first line only."""
-    found = pl.repeat(False, len(cells), eager=True)
-    for column in ("status", "event_type"):
-        if header := first_of(cells, HEADERS["events"][column]):
-            found |= words(cells[header]).str.contains(f"{RETURNED}|{CANCELLED}").fill_null(False)
-    if header := first_of(cells, HEADERS["events"]["cancelled"]):
-        found |= is_marked(cells[header])
-    if header := order_header(cells):
-        found |= cells[header].is_in(cells[header].filter(found).implode()).fill_null(False)
-    return pl.lit(found)
-
-
-def time_header(cells: pl.DataFrame, named: str | None) -> str | None:
-    header = first_of(cells, TIME_HEADERS if named is None else [plain(named)] * bool(named))
-    if named and not header:
-        raise InputError(f"The file has no column {named!r}.")
-    if header or named is not None:
-        return header
-    # A date of birth looks the same, so this is asked and not guessed.
-    for column in cells.head(1000):
-        if column.str.contains(WRITTEN_DATE).sum() > column.count() / 2:
+def _ask_about_dates(written: pl.DataFrame) -> None:
+    """A date of birth looks the same as a conversion's, so this is asked and not guessed."""
+    for column in written.head(1000):
+        worded = column.filter(~column.str.contains(r"^[\d.,]+$") | column.str.contains(r"\..*\."))
+        if 2 * read_times(worded, time_reading([], "day-first", "UTC")).count() > column.count() or (
+            2 * read_times(worded, time_reading([], "month-first", "UTC")).count() > column.count()
+        ):
             raise InputError(
                 f"Does the column {column.name!r} say when each person converted? "
                 'Name it with --time-column, or give --time-column "" if no column does.'
             )
-    return None
+
+
+def _with_buyers(rows: pl.DataFrame) -> pl.DataFrame:
+    """Shops name the customer on an order's first line only."""
+    person = pl.col("person")
+    one_buyer = pl.col("order_id").is_not_null() & (person.drop_nulls().n_unique().over("order_id") == 1)
+    return rows.with_columns(person=pl.when(one_buyer).then(person.max().over("order_id")).otherwise(person))
+
+
+def _with_reasons(rows: pl.DataFrame, has_times: bool) -> pl.DataFrame:
+    """Where no row is a purchase, a lead or a sign-up is the conversion. A view or a cart never is."""
+    is_purchase = event_weight() == 1
+    is_other = (event_weight() == OTHER_WEIGHT) & ~(is_purchase & event_rows.COUNTS).any()
+    return rows.with_columns(
+        is_purchase=is_purchase | is_other,
+        reason=pl.coalesce(
+            pl.when(pl.col("person").is_null()).then("reason"),
+            event_rows.WHY_NO_EVENT,
+            pl.when(~is_purchase & ~is_other).then(pl.lit("not a purchase")),
+            pl.when(~pl.col("converted")).then(pl.lit("did not convert")),
+            pl.when(pl.col("timestamp").is_null() & has_times).then(pl.lit("without a time that can be read")),
+            pl.when("bad_amount").then(pl.lit(BAD_AMOUNT)),
+        ),
+    )
+
+
+def _net(rows: pl.DataFrame) -> pl.DataFrame:
+    rows = rows.with_columns(item=pl.col("item_id").rank("dense"), entry=0)
+    refunds = rows.filter(pl.col("refunded") > 0).group_by("person", "order_id")
+    nothing = pl.lit(None, rows.schema["item"])
+    refunds = refunds.agg(pl.col("timestamp").min().cast(tables.TIME), pl.col("refunded").sum())
+    return net_of_returns(rows, refunds.with_columns(item=nothing))
+
+
+def _first_of(written: pl.DataFrame, names: str) -> str | None:
+    return next((header for name in names.split() for header in written.columns if plain(header) == name), None)
+
+
+def _converted(written: pl.DataFrame) -> pl.Series:
+    """Everyone, unless a column gives the outcome, or a deal's stage."""
+    if header := _first_of(written, OUTCOME_HEADERS):
+        return is_marked(written[header])
+    if (header := _first_of(written, STAGE_HEADERS)) and (said := words(written[header])).str.contains(DECIDED).any():
+        return said.str.contains("won$").fill_null(False)
+    return pl.repeat(True, len(written), eager=True)

@@ -1,119 +1,152 @@
-"""The next version of the tables, while it is being written."""
+"""The next versions of the log and of the tables, while they are being written."""
 
-import filecmp
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 
 from lookalike import progress
-from lookalike.ingest import event_parts
-from lookalike.ingest.events import number_events
-from lookalike.ingest.impressions import read_impressions, with_new_impressions
-from lookalike.ingest.items import Shelf, import_items
+from lookalike.ingest.log import Entry, Log, LogDraft
+from lookalike.ingest.reports import FileReport
 from lookalike.ingest.roster import Roster
-from lookalike.ingest.source import Source
-from lookalike.ingest.users import import_users
-from lookalike.store import Dataset, Version, tables
+from lookalike.ingest.tables import event_parts
+from lookalike.ingest.tables.impressions import with_new_impressions
+from lookalike.ingest.tables.items import Shelf, apply_items
+from lookalike.ingest.tables.standing import Logged, Standing
+from lookalike.ingest.tables.users import apply_people
+from lookalike.people import consent
+from lookalike.store import Dataset, Store, Version, sql, tables
+from lookalike.store.catalog import state_of
 
-# Frequent small imports would slow every read, so all but the largest parts are joined now and then.
-MOST_PARTS, LARGE_PARTS = 24, 8
+
+@contextmanager
+def drafting(store: Store, country: str | None = None) -> Iterator["Draft"]:
+    """The block changes the draft and calls `write`. Both versions are then published together."""
+    with store.lock("data"), store.draft("data") as version, store.draft("log") as log_version:
+        with store.transaction() as session:
+            state = state_of(session)
+            old = Dataset(store.open(state.data_version)) if state.data_version else None
+        log = Log.current(store)
+        with tempfile.TemporaryDirectory(dir=version.path) as scratch:
+            roster = Roster(old, log.refusals(), state.secret, country or state.settings.get("country"))
+            draft = Draft(old, log, LogDraft(log, log_version), roster, version, Path(scratch))
+            yield draft
+        draft.log.save()
+        with store.publishing(version, log_version) as session:
+            state = state_of(session)
+            state.log_version = log_version.name
+            if draft.changed:
+                state.data_version = version.name
+            if country:
+                state.settings = state.settings | {"country": country}
+        if old:
+            old.version.release()
+            log.version.release()
 
 
 class Draft:
-    def __init__(self, old: Dataset | None, roster: Roster, version: Version, scratch: Path) -> None:
-        self.old, self.roster, self.version, self.scratch = old, roster, version, scratch
-        self.shelf = Shelf(old)
-        self.changed = False
+    def __init__(
+        self, old: Dataset | None, old_log: Log, log: LogDraft, roster: Roster, version: Version, scratch: Path
+    ) -> None:
+        self.old, self.old_log, self.log, self.roster = old, old_log, log, roster
+        self.version, self.scratch, self.shelf = version, scratch, Shelf(old)
+        self.merged_before = roster.people["merged_into"]
+        self.removed: list[Entry] = []
+        self.changed = self.from_scratch = False
 
-    def write(self, sources: dict[str, Source]) -> None:
-        """Every file's people are resolved before any log is written, since a later file may join two of them."""
-        roster, events, impressions = self.roster, None, None
-        roster.finish_phones()
-        if "users" in sources:
-            progress.report("Importing users", 0)
-            import_users(sources["users"], roster)
-        if "items" in sources:
-            progress.report("Importing items", 0)
-            import_items(sources["items"], self.shelf)
-        if "impressions" in sources:
-            progress.report("Importing impressions", 0)
-            kept = self.old and not sources["impressions"].options.replace
-            schema = self.old.impressions().collect_schema() if self.old and kept else tables.IMPRESSIONS
-            impressions = read_impressions(sources["impressions"], roster, self.shelf, schema)
-        if "events" in sources:
-            events = number_events(sources["events"], roster, self.shelf, self.scratch)
+    def apply(self, entry: Entry) -> None:
+        """What an entry says about people and items. Events and impressions are added up by `write`."""
+        apply_people(self.log, entry, self.roster)
+        apply_items(self.log, entry, self.shelf)
+
+    def remove(self, entries: list[Entry]) -> None:
+        self.log.remove(entries)
+        self.removed += entries
+        self.replay()
+
+    def replay(self) -> None:
+        self.roster.clear()
+        self.shelf.clear()
+        for entry in self.log.entries():
+            self.apply(entry)
+
+    def write(self, new: dict[str, tuple[Entry, FileReport]] | None = None) -> None:
+        """`new` has the entries that were just made, by table. Their reports are completed."""
+        roster, log, new = self.roster, self.log, new or {}
         roster.finish_phones()
         progress.report("Writing tables", 0)
-        parts = self._write_events(sources.get("events"), events)
-        self._write_impressions(sources.get("impressions"), impressions)
+        parts = self._write_events(*new.get("events", (None, None)))
+        self._write_impressions(*new.get("impressions", (None, None)))
         roster.settle(event_parts.persons_in(parts))
-        if unasked := roster.never_answered():
-            next(iter(sources.values())).report.note(
-                f"No file gives consent for {unasked:,} in the base. As some have it, these are left out of audiences."
-            )
+        answers = consent.latest(roster.refusals, roster.renumbered(consent.latest(log.yeses())))
+        asked = any(entry.asks_consent for entry in log.entries())
+        roster.people = roster.people.with_columns(consent.of_everyone(roster.people["person"], answers, asked=asked))
+        log.set_refusals(roster.refusals)
+        named = [rows["item"] for entry in log.entries() if (rows := log.read(entry, tables.ITEMS_FILE)) is not None]
+        log.index.items = pl.concat(named).n_unique() if named else 0
         self._write(tables.PEOPLE_FILE, roster.people)
         self._write(tables.PROFILES_FILE, roster.profiles)
         self._write(tables.CONTACT_KEYS_FILE, roster.keys)
         self._write(tables.BLOCKED_FILE, roster.blocklist.entries)
         self._write(tables.ITEMS_FILE, self.shelf.items)
+        if self.old and (self.old.version / tables.OPT_OUTS_FILE).exists():
+            self.version.keep(self.old.version, tables.OPT_OUTS_FILE)
         progress.report("Writing tables", 1)
 
     def _write(self, name: str, frame: pl.DataFrame) -> None:
-        if self.old and _holds(self.old.version / name, frame):
+        if self.old and not self.from_scratch and _holds(self.old.version / name, frame):
             self.version.keep(self.old.version, name)
         else:
             frame.write_parquet(self.version / name)
             self.changed = True
 
-    def _write_impressions(self, source: Source | None, incoming: pl.DataFrame | None) -> None:
-        stored = tables.IMPRESSIONS.to_frame()
-        if self.old and not (source and source.options.replace):
-            scan = pl.scan_parquet(self.old.version / tables.IMPRESSIONS_FILE, glob=False)
-            if source is None and self._merges_among([self.old.version / tables.IMPRESSIONS_FILE]).is_empty():
+    def _newly_merged(self) -> pl.Series:
+        """Both sides of each merge that the old tables lack."""
+        merges = self.roster.people.select("person", "merged_into")
+        before = self.merged_before.extend_constant(None, len(merges) - len(self.merged_before))
+        merges = merges.filter(merges["merged_into"].ne_missing(before))
+        return pl.concat([merges["person"], merges["merged_into"]])
+
+    def _write_impressions(self, entry: Entry | None, report: FileReport | None) -> None:
+        stored, entries = tables.IMPRESSIONS.to_frame(), self.log.in_force("impressions")
+        if self.old and not (self.from_scratch or any(each.table == "impressions" for each in self.removed)):
+            file = self.old.version / tables.IMPRESSIONS_FILE
+            if entry is None and not event_parts.persons_in([file]).is_in(self._newly_merged().implode()).any():
                 self.version.keep(self.old.version, tables.IMPRESSIONS_FILE)
                 return
-            stored = scan.collect()
+            if entry is None or not entry.replace:
+                stored, entries = pl.read_parquet(file, glob=False), [entry] if entry else []
         stored = stored.with_columns(self.roster.current(stored["person"]))
-        if source and incoming is not None:
-            stored = with_new_impressions(
-                stored, incoming.with_columns(self.roster.current(incoming["person"])), source
-            )
+        for each in entries:
+            rows = pl.read_parquet(self.log.folder(each) / tables.IMPRESSIONS_FILE, glob=False)
+            rows = rows.with_columns(self.roster.current(rows["person"]))
+            stored = with_new_impressions(stored, rows, report if each is entry else None)
         self._write(tables.IMPRESSIONS_FILE, stored)
 
-    def _write_events(self, source: Source | None, incoming: Path | None) -> list[Path]:
-        before = self.old.event_parts() if self.old else []
-        parts = [] if source and source.options.replace else self._stored_events(before)
-        if source and incoming:
-            event_parts.write_new(self._incoming_events(incoming), parts, self.scratch / "new.parquet", source.report)
-            parts = [*parts, self.scratch / "new.parquet"] if source.report.added else parts
-        if len(parts) > MOST_PARTS:
-            parts = sorted(parts, key=lambda part: -part.stat().st_size)
-            event_parts.write_joined(parts[LARGE_PARTS:], self.scratch / "joined.parquet")
-            parts = [*parts[:LARGE_PARTS], self.scratch / "joined.parquet"]
-        if len(parts) == len(before) and all(filecmp.cmp(*pair) for pair in zip(parts, before, strict=True)):
-            parts = before
+    def _write_events(self, entry: Entry | None, report: FileReport | None) -> list[Path]:
+        before = parts = self.old.event_parts() if self.old and not self.from_scratch else []
+        changed = [Logged(each, self.old_log.event_parts(each)) for each in self.removed if each.table == "events"]
+        changed += [Logged(entry, self.log.event_parts(entry))] if entry else []
+        merged = self._newly_merged()
+        if changed or len(merged) or self.from_scratch:
+            logged = [Logged(each, self.log.event_parts(each)) for each in self.log.in_force("events")]
+            merges = self.roster.people.select("person", survivor="merged_into").drop_nulls()
+            with sql.connect(self.scratch) as connection:
+                standing = Standing(connection, logged, merges)
+                if before and not any(each.entry.replace for each in changed):
+                    standing.narrow_to(changed, merged)
+                standing.add_up(entry)
+                if entry and report:
+                    standing.account(entry, report)
+                write = event_parts.rewritten if standing.is_everyone else event_parts.updated
+                parts = write(connection, before, self.scratch)
         self.changed |= parts != before
         (self.version / tables.EVENTS_FOLDER).mkdir()
         for number, part in enumerate(parts):
             (self.version / tables.EVENTS_FOLDER / f"{number:06}.parquet").hardlink_to(part)
         return parts
-
-    def _stored_events(self, parts: list[Path]) -> list[Path]:
-        if (merges := self._merges_among(parts)).is_empty():
-            return parts
-        event_parts.write_merged(parts, merges, self.scratch / "stored.parquet")
-        return [self.scratch / "stored.parquet"]
-
-    def _incoming_events(self, file: Path) -> Path:
-        if (merges := self._merges_among([file])).is_empty():
-            return file
-        survivor = pl.col("person").replace(merges["person"], merges["survivor"])
-        pl.scan_parquet(file, glob=False).with_columns(survivor).sink_parquet(self.scratch / "incoming.parquet")
-        return self.scratch / "incoming.parquet"
-
-    def _merges_among(self, parts: list[Path]) -> pl.DataFrame:
-        merges = self.roster.people.select("person", survivor="merged_into").drop_nulls()
-        return merges.filter(pl.col("person").is_in(event_parts.persons_in(parts).implode())) if len(merges) else merges
 
 
 def _holds(file: Path, frame: pl.DataFrame) -> bool:

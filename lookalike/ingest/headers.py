@@ -72,6 +72,8 @@ TIMESTAMP = _names(
     " created processed_at paid_at paid_date date_time zeitstempel bestelldatum rechnungsdatum kaufdatum datum"
     " date_de_commande date_commande date_d'achat fecha fecha_de_pedido fecha_pedido fecha_de_compra data_ordine"
     " data_do_pedido data besteldatum 주문일시 주문일 注文日時 注文日 日時 日付"
+    " bought_on bought_at purchased_on ordered_on placed_at placed_on order_placed date_of_purchase date_ordered"
+    " date_purchased sold_at sold_on paid_on payment_date created_on refund_date refunded_at return_date returned_at"
 )
 CLOCK = _names("time order_time time_of_day transaction_time purchase_time uhrzeit zeit heure hora ora tijd")
 LINE_VALUE = _names(
@@ -112,6 +114,11 @@ HEADERS: dict[str, dict[str, list[str]]] = {
         "order_id": ORDER_ID,
         "event_id": EVENT_ID,
         "status": _names("financial_status order_status payment_status status bestellstatus statut estado"),
+        "refunded": _names(
+            "refunded_amount amount_refunded refund_amount total_refunded refunded_total refund_total"
+            " order_refund_amount refunds refunded refund"
+        ),
+        "updated_at": _names("updated_at order_updated_at last_updated_date last_updated date_modified modified_at"),
         "cancelled": _names("cancelled_at canceled_at cancelled canceled is_cancelled is_canceled returned refunded"),
         "title": [*TITLE, "description", "beschreibung", "item", "product"],
         "category": CATEGORY,

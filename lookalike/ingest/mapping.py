@@ -1,18 +1,22 @@
 """Decides which of a file's columns is which of ours."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import polars as pl
 
 from lookalike.errors import InputError
+from lookalike.ingest.cells.answers import words
 from lookalike.ingest.cells.text import as_text
 from lookalike.ingest.consent import looks_like_consent
 from lookalike.ingest.files.layout import IsHeader
 from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import ANY_VALUE, HEADERS, KNOWN, PHONE, plain
+from lookalike.ingest.tables.event_kinds import is_about_membership
 from lookalike.people.contacts import EMAIL
 
 PHONE_DIGITS = r"^\W*(\d\W*){8,}$"
+SLIPS = 0.001
+FLAG = r"^([01]|\D*)$"
 DATE_START = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b"
 CONSENT = ("consent", "opted_out")
 # One column of each group is enough.
@@ -43,23 +47,32 @@ def columns_of(sheet: Sheet) -> str:
     return f"Its columns are {shown}{', ...' if len(sheet.headers) > 20 else '.'}"
 
 
+def columns_of_table(table: str) -> list[str]:
+    return [*HEADERS[table], *(CONSENT if table in ("events", "users") else ())]
+
+
 def named_columns(sheet: Sheet, table: str, named: dict[str, str]) -> dict[str, str]:
-    ours = [*HEADERS[table], *(CONSENT if table in ("events", "users") else ())]
+    ours = columns_of_table(table)
     for column in named.keys() - ours:
         raise InputError(f"The {table} table has no column {column!r}. Choose from {', '.join(ours)}.")
     return {column: header and find_header(sheet, header) for column, header in named.items()}
 
 
-def guess_mapping(sheet: Sheet, table: str, named: dict[str, str]) -> dict[str, str]:
-    """Our column to the file's header. Consent is found apart, since it may be in several columns."""
+def guess_mapping(sheet: Sheet, table: str, named: dict[str, str], earlier: Mapping[str, str] = {}) -> dict[str, str]:
+    """Our column to the file's header. Consent is found apart, since it may be in several columns.
+
+    Among several headers that fit, the one that an `earlier` file of this layout was read by comes first.
+    """
     mapping = {column: header for column, header in named.items() if header and column not in CONSENT}
     for column, names in HEADERS[table].items():
         free = [header for header in sheet.headers if header not in (*mapping.values(), *named.values())]
         fitting = [header for header in free if plain(header) in names and _suits(sheet, table, column, header)]
-        if column == "value" and "unit_price" in mapping:
+        if column == "value" and _has_price(sheet, mapping):
             fitting = [header for header in fitting if plain(header) not in ANY_VALUE]
         if fitting and column not in named:
-            mapping[column] = min(fitting, key=lambda header: (_is_blank(sheet, header), names.index(plain(header))))
+            mapping[column] = min(
+                fitting, key=lambda h: (_is_blank(sheet, h), h != earlier.get(column), names.index(plain(h)))
+            )
     free = [header for header in sheet.headers if header not in mapping.values()]
     if table == "events" and "order_id" not in mapping | named and _has_line_items(sheet):
         mapping.update(("order_id", header) for header in free if plain(header) == "name")
@@ -70,6 +83,30 @@ def guess_mapping(sheet: Sheet, table: str, named: dict[str, str]) -> dict[str, 
     if table == "events" and "item_id" not in named and _numbers_lines(sheet, mapping):
         del mapping["item_id"]
     return {column: mapping[column] for column in HEADERS[table] if column in mapping}
+
+
+def _has_price(sheet: Sheet, mapping: dict[str, str]) -> bool:
+    """Also one that the user left unmapped, since that choice must not bring in another column unseen."""
+    return "unit_price" in mapping or any(plain(header) in HEADERS["events"]["unit_price"] for header in sheet.headers)
+
+
+def contradicted(sheet: Sheet, mapping: dict[str, str]) -> dict[str, str]:
+    """The guesses that would drop good rows, each with what the values show."""
+    found = {}
+    if "event_id" in mapping:
+        event_id = sheet.key(mapping["event_id"])
+        facts = {sheet.key(mapping[name]) for name in ("user_id", "email", "item_id", "timestamp") if name in mapping}
+        rows = sheet.cells.drop_nulls(event_id).select(
+            ids=pl.col(event_id).hash(), rows=pl.struct(*{event_id, *facts}).hash()
+        )
+        ids, distinct = rows.select(pl.all().n_unique()).collect(engine="streaming").row(0)
+        if distinct > ids * (1 + SLIPS):
+            found["event_id"] = "different rows share its values"
+    if "status" in mapping:
+        cells = sheet.cells.select(pl.col(sheet.key(mapping["status"])).unique()).collect(engine="streaming")
+        if is_about_membership(words(cells.to_series())):
+            found["status"] = "its values are not an order's"
+    return found
 
 
 def require(sheet: Sheet, table: str, mapping: dict[str, str]) -> None:
@@ -89,6 +126,9 @@ def _suits(sheet: Sheet, table: str, column: str, header: str) -> bool:
     cells = as_text(sheet.sample[sheet.key(header)]).drop_nulls()
     if column == "time_of_day":
         return cells.str.contains(r"^(1899-12-3. )?\d{1,2}:\d\d").any()
+    if column == "refunded":  # or else a flag or a date, for the whole order
+        is_flag = plain(header) in ("refunded", "refund") and cells.str.contains(FLAG).all()
+        return not is_flag and not cells.str.contains(DATE_START).any()
     if column in ("email", "phone") and looks_like_consent(header):
         return cells.str.contains(f"@|{PHONE_DIGITS}").any() and not cells.str.contains(DATE_START).any()
     if column == "user_id" and plain(header) in PHONE:

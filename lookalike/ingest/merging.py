@@ -38,7 +38,7 @@ def merged_records(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The oldest number survives, as trained models know it, and it takes the real id.
 
-    The record with the real id is trusted first; a refusal or a suppression in any record holds.
+    The record with the real id is trusted first; a suppression in any record holds.
     """
     members = pl.concat([pairs.sort("person"), pairs.select(person="other", other="other").unique()])
     members = members.with_columns(survivor=pl.col("person").min().over("other"))

@@ -14,17 +14,16 @@ def appended(frame: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def assigned(frame: pl.DataFrame, updates: pl.DataFrame, *, gaps_only: bool = False) -> pl.DataFrame:
-    """Set the columns of `updates`, which has at most one row for a number, and add those that are new."""
+    """Set the columns of `updates`, which has at most one row for a number, and add new ones. A blank sets nothing."""
     number = frame.columns[0]
     positions = np.full(len(frame), -1)
     positions[updates[number].to_numpy()] = np.arange(len(updates))
-    given = pl.Series(positions >= 0)
-    source_rows = pl.Series(positions).set(~given, None)
+    source_rows = pl.Series(positions).set(pl.Series(positions < 0), None)
     for column in updates.drop(number):
         blank = pl.repeat(None, len(frame), eager=True).alias(column.name)
         old, new = alike(frame.get_column(column.name, default=blank), column)
-        taken = given & old.is_null() if gaps_only else given
-        frame = frame.with_columns(pl.when(taken).then(new.gather(source_rows)).otherwise(old).alias(column.name))
+        first, second = (old, new.gather(source_rows)) if gaps_only else (new.gather(source_rows), old)
+        frame = frame.with_columns(first.fill_null(second).alias(column.name))
     return frame
 
 
@@ -45,8 +44,8 @@ def differing(before: pl.DataFrame, after: pl.DataFrame, numbers: pl.Series) -> 
     return changed
 
 
-def account(report: FileReport, rows: int, is_new: pl.Series, changed: pl.Series, repeat: str) -> None:
-    report.added = int(is_new.sum())
-    report.updated = int((changed & ~is_new).sum())
-    report.skip(repeat, rows - len(is_new))
-    report.skip(ALREADY_IMPORTED, len(is_new) - report.added - report.updated)
+def account(report: FileReport, rows: int, added: int, changed: pl.Series, repeat: str) -> None:
+    """`changed` says for each number that was there before whether the file changed its row."""
+    report.added, report.updated = added, int(changed.sum())
+    report.skip(repeat, rows - added - len(changed))
+    report.skip(ALREADY_IMPORTED, len(changed) - report.updated)

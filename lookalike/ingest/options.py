@@ -1,5 +1,6 @@
 """What a user can say about a file."""
 
+from datetime import UTC, datetime
 from typing import Literal
 from zoneinfo import available_timezones
 
@@ -32,7 +33,7 @@ class TimeOptions(ReadOptions):
     date_order: DateOrder | None = None
     """How to read 01/02/2025, where the dates do not show it."""
     timezone: str = "UTC"
-    """The time zone of times that have no offset, such as Europe/Berlin."""
+    """The time zone of times that have no offset, such as Europe/Berlin. Unless given, that of the last such file."""
 
     @field_validator("timezone")
     @classmethod
@@ -47,6 +48,13 @@ class ImportOptions(TimeOptions):
     """Replace the tables that are given, instead of adding to them."""
     columns: dict[Table, dict[str, str]] = {}
     """For each table, the file's header for one of our columns. An empty header leaves the column unmapped."""
+    exported_at: datetime | None = None
+    """When the orders were exported, where the file does not show that it is newer than an earlier one."""
+
+    @field_validator("exported_at")
+    @classmethod
+    def in_utc(cls, moment: datetime | None) -> datetime | None:
+        return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment
 
 
 class MatchOptions(ReadOptions):

@@ -4,6 +4,8 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from lookalike.ingest.layouts import Reading
+
 ALREADY_IMPORTED = "already imported"
 
 
@@ -19,6 +21,8 @@ class FileReport(BaseModel):
     other_columns: list[str]
     skipped: dict[str, int] = {}
     notes: list[str] = []
+    yeses_not_applied: int = 0
+    """People whom the file gives consent for, and whose earlier refusal stands."""
 
     def skip(self, reason: str, count: int) -> None:
         if count:
@@ -42,13 +46,22 @@ class Totals(BaseModel):
 class ImportReport(Totals):
     """The workspace's totals after an import, and the account of each file."""
 
+    id: str = ""
+    """Of the import, for undoing it."""
     files: list[FileReport]
 
 
 class Preview(BaseModel):
     headers: list[str]
     rows: list[list[str | None]]
+    columns: list[str]
+    """All of ours that the table can have."""
     mapping: dict[str, str]
+    consent_columns: list[str]
+    """Every header in which a refusal counts. `mapping` has the first of each kind."""
+    reading: Reading
+    """The time zone, date order, decimal mark and country: given, found or remembered."""
+    notes: list[str]
     problem: str | None
     """What would stop an import under this mapping."""
 

@@ -1,36 +1,48 @@
 """The people of a workspace while an import changes them. `Roster.resolve` is the one door they come in by."""
 
+from functools import cached_property
+
 import polars as pl
 
 from lookalike.ingest.merging import merged_records, proven_same
 from lookalike.ingest.numbered import appended, assigned
+from lookalike.people import consent
 from lookalike.people.blocklist import Blocklist
-from lookalike.people.contacts import HASH, normal_phones
+from lookalike.people.contacts import HASH, hashed, normal_phones
 from lookalike.people.ids import numbers_of, with_zeros_restored
 from lookalike.people.keys import KINDS, contact_keys, owners
 from lookalike.store import Dataset, tables
 from lookalike.store.sql import sha256
 
 IDENTITY = ["user_id", "email", "phone"]
+CONTACTS = ("email", "phone", "mobile_ad_id")
 
 
 class Roster:
-    def __init__(self, dataset: Dataset | None, secret: str, country: str | None) -> None:
-        self.secret, self.country = secret, country
+    def __init__(self, dataset: Dataset | None, refusals: pl.DataFrame, secret: str, country: str | None) -> None:
+        self.dataset, self.refusals, self.secret, self.country = dataset, refusals, secret, country
         self.people = dataset.people().collect() if dataset else tables.PEOPLE.to_frame()
-        self.profiles = dataset.profiles().collect() if dataset else tables.PROFILES.to_frame()
         self.keys = dataset.contact_keys().collect() if dataset else tables.CONTACT_KEYS.to_frame()
         self.blocklist = Blocklist.of(dataset, secret)
-        self.answered = pl.Series(dtype=pl.Int32)
-        """The people whose consent a users file gave in this import."""
 
-    def with_phones(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Read each phone with the row's country, the one known for its id, or the default."""
+    @cached_property
+    def profiles(self) -> pl.DataFrame:
+        return self.dataset.profiles().collect() if self.dataset else tables.PROFILES.to_frame()
+
+    def clear(self) -> None:
+        """Only who is who stays, and who refused."""
+        self.people = self.people.with_columns(
+            *(pl.lit(None, pl.String).alias(name) for name in CONTACTS), listed=False
+        )
+        self.profiles = self.people.select("person")
+
+    def with_phones(self, rows: pl.DataFrame, country: str | None) -> pl.DataFrame:
+        """Read each phone with the row's country, the one known for its id, the file's, or the workspace's."""
         countries = rows["country"]
         if "country" in self.profiles.columns and rows["phone"].count() and countries.has_nulls():
             known = self.profiles["country"].gather(numbers_of(rows["user_id"], self.people["user_id"]))
             countries = countries.fill_null(known)
-        return rows.with_columns(normal_phones(rows["phone"], countries, self.country))
+        return rows.with_columns(normal_phones(rows["phone"], countries, country or self.country))
 
     def screened(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows with `forgotten`, which marks those that must not be resolved."""
@@ -61,10 +73,14 @@ class Roster:
     def current(self, persons: pl.Series) -> pl.Series:
         return self.people["merged_into"].fill_null(self.people["person"]).gather(persons).alias("person")
 
+    def renumbered(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.with_columns(self.current(rows["person"]))
+
     def merge(self) -> None:
         while not (pairs := proven_same(self.people, self.keys)).is_empty():
             self.people, self.profiles = merged_records(self.people, self.profiles, pairs)
-            self._set_keys(self.keys.with_columns(self.current(self.keys["person"])))
+            self._set_keys(self.renumbered(self.keys))
+            self.refusals = consent.latest(self.renumbered(self.refusals))
 
     def _numbers_adding(self, ids: pl.Series) -> pl.Series:
         numbers, first_new = numbers_of(ids, self.people["user_id"]), len(self.people)
@@ -91,8 +107,8 @@ class Roster:
         strangers = open_claims.join(known, left_on=key, right_on="key", how="anti").sort(kind)
         strangers = strangers.unique(key, keep="first", maintain_order=True).select(kind, key=key)
         numbers = pl.int_range(len(self.people), len(self.people) + len(strangers), dtype=pl.Int32, eager=True)
-        # With the number in it, the id is no hash of the contact that another system would recognise.
-        self._add("anon-" + sha256(numbers.cast(pl.String) + ":" + strangers[kind]).str.head(20), anonymous=True)
+        # The same in whichever order files come, and yet no hash that another system would recognise.
+        self._add("anon-" + sha256("lookalike:" + hashed(strangers[kind])).str.head(20), anonymous=True)
         known = pl.concat([known, strangers.select("key", owner=numbers)])
         claims = claims.join(known, left_on=key, right_on="key", how="left", maintain_order="left")
         claims = claims.with_columns(person=pl.coalesce("person", "owner")).drop("owner")
@@ -111,20 +127,24 @@ class Roster:
 
     def _inherit_refusals(self, first_new: int) -> None:
         """Someone who comes back under a new id, with an email that refused, has still refused."""
-        barred = self.people.head(first_new).filter(pl.col("suppressed") | ~pl.col("consent"))
-        emails = self.keys.filter(pl.col("kind") == "email")
-        theirs = emails.join(barred.select("person", "consent", "suppressed"), on="person").drop("person")
-        heirs = emails.filter(pl.col("person") >= first_new).join(theirs, on="key")
-        refusals = heirs.group_by("person").agg(pl.col("suppressed").any(), consent=pl.col("consent").min())
-        self.people = assigned(self.people, refusals.with_columns(pl.col("consent").replace(True, None)))
+        emails = self.keys.filter(pl.col("kind") == "email").select("person", "key")
+        earlier = emails.filter(pl.col("person") < first_new).rename({"person": "earlier"})
+        heirs = emails.filter(pl.col("person") >= first_new).join(earlier, on="key").drop("key")
+        if heirs.is_empty():
+            return
+        suppressed = heirs.filter(self.people["suppressed"].gather(heirs["earlier"]))
+        self.people = assigned(self.people, suppressed.select(pl.col("person").unique(), suppressed=True))
+        heirs = heirs.filter(~self.people["consent"].gather(heirs["earlier"]).fill_null(False))
+        inherited = heirs.join(self.refusals, left_on="earlier", right_on="person").drop("earlier")
+        self.refusals = consent.latest(self.refusals, consent.noes_among(inherited))
 
-    def refuse(self, rows: pl.DataFrame) -> None:
-        """A refusal that names no id holds for everyone who has its email, or else its phone."""
-        rows = rows.filter(pl.col("user_id").is_null(), ~pl.col("consent"))
-        for kind, contacts in (("email", rows["email"]), ("phone", rows.filter(pl.col("email").is_null())["phone"])):
-            refused = contact_keys(contacts, self.secret).to_frame("key")
-            persons = self.keys.join(refused, on="key", how="semi").filter(pl.col("kind") == kind).select("person")
-            self.people = assigned(self.people, persons.unique().with_columns(consent=False))
+    def sharing_contacts(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The rows that name no id, again for each person who has their email, or else their phone."""
+        rows, found = rows.filter(pl.col("user_id").is_null()), []
+        for kind, named in (("email", rows), ("phone", rows.filter(pl.col("email").is_null()))):
+            keyed = named.drop("person").with_columns(key=contact_keys(named[kind], self.secret))
+            found.append(keyed.join(self.keys.filter(pl.col("kind") == kind), on="key").select(rows.columns))
+        return pl.concat(found)
 
     def finish_phones(self) -> None:
         """Complete the phones that were stored before their country was known."""
@@ -145,12 +165,7 @@ class Roster:
     def settle(self, with_events: pl.Series) -> None:
         """Decide who is in the base. The others keep their number, their keys and any refusal, and nothing else."""
         stays = pl.col("listed") | pl.col("person").is_in(with_events.implode())
-        leaves = pl.col("in_base") & ~stays
-        self.people = self.people.with_columns(
-            pl.when(stays).then(pl.col("email", "phone", "mobile_ad_id")),
-            consent=pl.when(leaves & pl.col("consent")).then(False).otherwise("consent"),
-            in_base=stays,
-        )
+        self.people = self.people.with_columns(pl.when(stays).then(pl.col(CONTACTS)), in_base=stays)
         self.profiles = self.profiles.with_columns(
             pl.when(self.people["in_base"]).then(pl.exclude("person")).name.keep()
         )

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from lookalike.features.privacy import PERSONAL, named_as
 from lookalike.features.space import FEWEST_PEOPLE
 from lookalike.ingest import Totals, totals
+from lookalike.ingest.log import Log
 from lookalike.store import Dataset, Store, steady
 
 FILE = "overview.json"
@@ -33,19 +34,22 @@ class Overview(Totals):
 @steady
 def overview(store: Store) -> Overview:
     dataset = store.dataset()
-    return Overview.model_validate_json(dataset.version.derived(FILE, lambda: summarise(dataset).model_dump_json()))
+    log = Log.current(store)
+    summary = dataset.version.derived(FILE, lambda: summarise(dataset, log).model_dump_json())
+    return Overview.model_validate_json(summary).model_copy(update={"items": log.index.items})
 
 
-def summarise(dataset: Dataset) -> Overview:
+def summarise(dataset: Dataset, log: Log) -> Overview:
     counts = dataset.events().group_by("item", "event_type").len().collect(engine="streaming")
     items = dataset.items().select(pl.selectors.by_name("item", "item_id", "title", "category", require_all=False))
     items = items.join(counts.lazy().group_by("item").agg(pl.sum("len")), "item", "left")
     shelf = items.sort("len", "item", descending=[True, False], nulls_last=True).collect()
     titles = shelf.get_column("title", default=shelf["item_id"]).cast(pl.String).fill_null(shelf["item_id"])
+    titles = (titles + " (" + shelf["item_id"] + ")").zip_with(titles.is_duplicated(), titles)
     names = [name for name in dataset.profiles().collect_schema().names()[1:] if not named_as(name, PERSONAL)]
     columns = (described(dataset.profiles().select(pl.selectors.by_name(name)).collect().to_series()) for name in names)
     return Overview(
-        **dict(totals(dataset)),
+        **dict(totals(dataset, log)),
         version=dataset.version.name,
         reachable=int(dataset.reachable.sum()),
         suppressed=int(dataset.mask(pl.col("suppressed") & pl.col("in_base")).sum()),

@@ -20,13 +20,18 @@ def connect(scratch: Path | None = None) -> duckdb.DuckDBPyConnection:
             "temp_directory": str(scratch / "spill") if scratch else "",
         }
     )
-    connection.execute("SET enable_progress_bar = false")
+    connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
     return connection
 
 
 def literal(path: Path) -> str:
     """DuckDB reads every path as a pattern."""
     return glob.escape(str(path))
+
+
+def quoted(path: Path) -> str:
+    """A path inside a query."""
+    return "'" + literal(path).replace("'", "''") + "'"
 
 
 def sha256(texts: pl.Series) -> pl.Series:

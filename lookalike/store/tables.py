@@ -15,6 +15,7 @@ IMPRESSIONS_FILE = "impressions.parquet"
 CONTACT_KEYS_FILE = "contact_keys.parquet"
 BLOCKED_FILE = "blocked.parquet"
 FILES = (PEOPLE_FILE, PROFILES_FILE, ITEMS_FILE, IMPRESSIONS_FILE, CONTACT_KEYS_FILE, BLOCKED_FILE)
+OPT_OUTS_FILE = "opt_outs.parquet"  # once anyone has opted out: their details, for the exclusion file
 EVENTS_FOLDER = "events"  # each part is sorted by person, timestamp and item
 # Seeds, audiences and logged exports keep their people under these names, which is how an erasure finds them all.
 MEMBERS_FILE, EDITS_FILE = "members.parquet", "edits.parquet"
@@ -61,6 +62,20 @@ EVENTS = pl.Schema(
         "event_type": pl.String(),
         "order_id": pl.String(),
         "event_id": pl.String(),
+    }
+)
+LARGEST_AMOUNT = 1e15
+# The import log's events. It also has the rows that the table lacks: returns, and orders that do not count.
+LOGGED_EVENTS = pl.Schema(
+    {
+        **EVENTS,
+        "status": pl.String(),  # paid, unpaid, cancelled or refunded; null where the file does not say
+        "is_return": pl.Boolean(),
+        "refunded": pl.Float64(),  # the line's share of what has gone back of its order
+        "updated_at": TIME,
+        "states_order": pl.Boolean(),  # the file has all of this order, so it replaces what older files said
+        "batch": pl.Int32(),  # the file, where an entry joins several
+        "row": pl.UInt32(),
     }
 )
 

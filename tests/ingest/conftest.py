@@ -5,6 +5,7 @@ import pytest
 
 from lookalike import Workspace
 from lookalike.ingest import MatchOptions, match_people
+from lookalike.ingest.inbox import Event
 
 
 class Shop:
@@ -45,6 +46,14 @@ class Shop:
 
     def base(self, *columns):
         return self.table("people").filter("in_base").sort("user_id").select(columns).rows()
+
+    def post(self, *events):
+        self.workspace.post_events([Event(**event) for event in events])
+        return self.workspace.update().imported
+
+    def spend(self):
+        events = self.table("events").join(self.table("people"), "person")
+        return dict(events.group_by("user_id").agg(pl.col("value").sum()).rows())
 
     def reachable(self):
         return sorted(self.table("people").filter(self.store.dataset().reachable)["user_id"])

@@ -60,7 +60,7 @@ def test_what_is_no_time_is_null():
     ],
 )
 def test_numbers(texts, numbers):
-    [mark] = decimal_marks([pl.Series(texts)], ";")
+    [mark] = decimal_marks([pl.Series(texts)], ";").possible
     assert read_numbers(pl.Series(texts), mark).to_list() == numbers
 
 

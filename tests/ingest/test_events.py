@@ -56,9 +56,9 @@ def test_a_date_and_a_time_in_two_columns(shop):
 
 def test_each_skipped_row_has_its_reason(shop):
     rows = "1,A,2025-01-01,0\n1,A,2025-01-01,-1\n,A,2025-01-01,1\n1,,2025-01-01,1\n1,A,,1\n1,A,soon,1\n"
-    rows += "1,A,2025-01-01,much\n1.20E+10,A,2025-01-01,1\n1,A,2025-01-01,1,234\n"
+    rows += "1,A,2025-01-01,much\n1.20E+10,A,2025-01-01,1\n1,A,2025-01-01,1,234\n2,B,2025-01-01,1\n"
     [file] = shop.load(events=HEADER + rows).files
-    assert (file.rows, file.added, list(file.skipped.values())) == (9, 1, [1] * 8)
+    assert (file.rows, file.added, list(file.skipped.values())) == (10, 2, [1] * 8)
 
 
 def test_doubt_stops_the_import_until_an_option_settles_it(shop):
@@ -105,7 +105,8 @@ def test_an_import_that_fails_or_changes_nothing_publishes_nothing(shop):
     shop.load(**files, replace=True)
     with pytest.raises(InputError, match="No row"):
         shop.load(users="user_id\n9\n", events=HEADER + "1,A,never,1\n", replace=True, country="DE")
-    assert [path.name for path in shop.store.versions.iterdir()] == [version]
+    assert [path.name for path in shop.store.versions.glob("data-*")] == [version]
+    assert len(shop.workspace.imports()) == 3
 
 
 def test_replacing_keeps_numbers_and_sorts_the_events(shop):

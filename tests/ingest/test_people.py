@@ -87,7 +87,7 @@ def test_csv_and_parquet_give_the_same_typed_profile(new_shop):
 )
 def test_consent_under_many_headers(shop, header, yes, no):
     shop.load(users=f"user_id,{header},OPTIN_TIME\n1,{yes},2025-01-01\n2,{no},\n3,,\n4,{no},\n4,{yes},\n")
-    assert shop.base("consent") == [(True,), (False,), (False,), (False,)]
+    assert shop.base("consent") == [(True,), (False,), (None,), (False,)]
 
 
 def test_any_of_several_columns_can_refuse(shop):

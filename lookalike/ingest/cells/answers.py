@@ -12,7 +12,8 @@ AGREED = (
 )
 WITHDREW = (
     "unsubscribed|unsubscribe|opted out|opt out|optout|do not contact|denied|declined|refused|revoked|withdrawn"
-    "|suppressed|abgemeldet|abbestellt|désabonné|désinscrit|afgemeld"
+    "|complained|complaint|spam|spam complaint|marked as spam|suppressed"
+    "|abgemeldet|abbestellt|désabonné|désinscrit|afgemeld"
 )
 NEVER_AGREED = (
     "not subscribed|never subscribed|non subscribed|nonsubscribed|not opted in|pending|unconfirmed|cleaned|bounced"

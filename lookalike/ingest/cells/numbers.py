@@ -1,6 +1,7 @@
 """Numbers with currency signs, thousands separators and either decimal mark."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -25,8 +26,16 @@ def _bare(cells: pl.Series) -> pl.Series:
     return whole.str.replace(r"^\((.+)\)$|^([\d.,]+)-$", "-${1}${2}")
 
 
-def decimal_marks(batches: Iterable[pl.Series], delimiter: str | None) -> list[Decimal]:
-    """The marks that the cells could be written with: one, or both where the two readings differ."""
+@dataclass(frozen=True)
+class Marks:
+    possible: list[Decimal]
+    """One, or both where the two readings differ."""
+    shown: bool = False
+    """Some cells can be read in one way only."""
+
+
+def decimal_marks(batches: Iterable[pl.Series], delimiter: str | None) -> Marks:
+    """The marks that the cells could be written with."""
     points = commas = 0
     open_point = open_comma = False
     for cells in batches:
@@ -39,9 +48,9 @@ def decimal_marks(batches: Iterable[pl.Series], delimiter: str | None) -> list[D
         open_point |= either.str.contains(".", literal=True).any()
         open_comma |= either.str.contains(",", literal=True).any()
     if points or commas:
-        return ["point" if points >= commas else "comma"]
+        return Marks(["point" if points >= commas else "comma"], shown=True)
     # Programs write 1.234 with a decimal point; it is in doubt only in a European spreadsheet's file.
-    return ["point", "comma"] if open_comma or (open_point and delimiter == ";") else ["point"]
+    return Marks(["point", "comma"] if open_comma or (open_point and delimiter == ";") else ["point"])
 
 
 def read_numbers(cells: pl.Series, decimal: Decimal) -> pl.Series:

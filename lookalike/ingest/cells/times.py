@@ -39,6 +39,8 @@ class TimeReading:
     size: float
     """A typical numeric time, which tells days from seconds and milliseconds."""
     timezone: str
+    shown: bool = False
+    """The order was given, or some dates fit only it."""
 
 
 def time_reading(batches: Iterable[pl.Series], order: DateOrder | None, timezone: str) -> TimeReading:
@@ -55,9 +57,10 @@ def time_reading(batches: Iterable[pl.Series], order: DateOrder | None, timezone
             in_question |= not dates.is_empty()
             day_first |= (dates["a"] > 12).any()
             month_first |= (dates["b"] > 12).any()
+    shown = order is not None or day_first != month_first
     if order is None and (not in_question or day_first != month_first):
         order = "month-first" if month_first else "day-first"
-    return TimeReading(order, size, timezone)
+    return TimeReading(order, size, timezone, shown)
 
 
 def read_times(cells: pl.Series, reading: TimeReading) -> pl.Series:
@@ -135,10 +138,11 @@ def _from_words(texts: pl.Series, reading: TimeReading) -> pl.Series:
     def month_in(name: str) -> pl.Expr:
         return number(name).fill_null(pl.col(name).replace_strict(_months(), default=None, return_dtype=pl.Int64))
 
-    year_first = (number("a") > 31).fill_null(False)
+    year_first = ((number("a") > 31) | pl.col("a").str.contains(r"^\d{3}")).fill_null(False)
     month_first = number("a").is_null() | (~year_first & number("b").is_not_null() & (reading.order == "month-first"))
-    year = pl.when(year_first).then(number("a")).otherwise(number("c"))
-    year = pl.when(year < 69).then(year + 2000).when(year < 100).then(year + 1900).when(year > 999).then(year)
+    written_year = pl.when(year_first).then("a").otherwise("c")
+    year = written_year.cast(pl.Int64, strict=False)
+    year = pl.when(written_year.str.len_bytes() <= 2).then(year + 1900 + 100 * (year < 69)).when(year > 999).then(year)
     month = pl.when(month_first).then(month_in("a")).otherwise(month_in("b"))
     day = pl.when(year_first).then(number("c")).when(month_first).then(number("b")).otherwise(number("a"))
     hour = number("hour").fill_null(0)

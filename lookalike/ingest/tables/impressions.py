@@ -9,19 +9,23 @@ from lookalike.errors import InputError
 from lookalike.ingest.attributes import alike, attribute_names, read_as, read_attributes
 from lookalike.ingest.cells.answers import truth, words
 from lookalike.ingest.cells.text import NOTHING, SCIENTIFIC, quoted, read_ids, unless
-from lookalike.ingest.items import Shelf
+from lookalike.ingest.log import Entry, Log, LogDraft
+from lookalike.ingest.opening import open_source
 from lookalike.ingest.options import ImportOptions
-from lookalike.ingest.reports import ALREADY_IMPORTED
+from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport
 from lookalike.ingest.roster import IDENTITY, Roster
-from lookalike.ingest.source import OVERFLOW, RUINED_ID, Faults, Source
+from lookalike.ingest.source import BAD_TIME, OVERFLOW, RUINED_ID, Faults, Source
+from lookalike.ingest.tables.items import Shelf
 from lookalike.people.blocklist import FORGOTTEN
 from lookalike.people.ids import numbers_of, with_zeros_restored
 from lookalike.people.keys import contact_keys, owners, secret_of
 from lookalike.store import Dataset, Store, tables
 
 
-def read_impressions(source: Source, roster: Roster, shelf: Shelf, stored: pl.Schema) -> pl.DataFrame:
-    """The usable rows in file order, in the stored form."""
+def enter_impressions(
+    source: Source, log: LogDraft, entry: Entry, roster: Roster, shelf: Shelf, stored: pl.Schema
+) -> None:
+    """The usable rows, in file order."""
     cells = source.sheet.cells.collect()
     rows = roster.screened(source.people(cells)).with_columns(
         cells["row"], read_ids(source.column(cells, "item_id")), source.times(cells), _labels(source, cells)
@@ -31,7 +35,7 @@ def read_impressions(source: Source, roster: Roster, shelf: Shelf, stored: pl.Sc
         FORGOTTEN: pl.col("forgotten"),
         RUINED_ID: pl.col("ruined") | pl.col("item_id").str.contains(SCIENTIFIC),
         "no click label": pl.col("clicked").is_null(),
-        "a time that cannot be read": source.column(cells, "timestamp").is_not_null() & rows["timestamp"].is_null(),
+        BAD_TIME: source.column(cells, "timestamp").is_not_null() & rows["timestamp"].is_null(),
     }
     rows = source.keep(rows, faults)
     source.require_rows()
@@ -42,7 +46,8 @@ def read_impressions(source: Source, roster: Roster, shelf: Shelf, stored: pl.Sc
     if "event_id" in source.mapping:
         context.append(unless(read_ids(source.column(cells, "event_id")), SCIENTIFIC))
     fixed = rows.with_columns(shelf.resolve(rows["item_id"])).select(tables.IMPRESSIONS.names())
-    return fixed.with_columns(column.gather(rows["row"] - 1) for column in context)
+    log.write(entry, tables.IMPRESSIONS_FILE, fixed.with_columns(column.gather(rows["row"] - 1) for column in context))
+    log.write(entry, tables.ITEMS_FILE, fixed.select("item").drop_nulls().unique())
 
 
 def _labels(source: Source, cells: pl.DataFrame) -> pl.Series:
@@ -58,7 +63,7 @@ def _labels(source: Source, cells: pl.DataFrame) -> pl.Series:
     return labels
 
 
-def with_new_impressions(stored: pl.DataFrame, incoming: pl.DataFrame, source: Source) -> pl.DataFrame:
+def with_new_impressions(stored: pl.DataFrame, incoming: pl.DataFrame, report: FileReport | None) -> pl.DataFrame:
     """The stored rows, then the incoming ones that are not among them."""
     old, new = [], []
     for name in dict.fromkeys([*stored.columns, *incoming.columns]):
@@ -67,16 +72,17 @@ def with_new_impressions(stored: pl.DataFrame, incoming: pl.DataFrame, source: S
         old.append(before.alias(name))
         new.append(after.alias(name))
     stored, incoming = pl.DataFrame(old), pl.DataFrame(new)
-    candidates = len(incoming)
+    read = len(incoming)
     if "event_id" in incoming.columns:
         incoming = incoming.filter(pl.col("event_id").is_null() | pl.col("event_id").is_first_distinct())
-        source.report.skip("repeats an event id in this file", candidates - len(incoming))
-        candidates = len(incoming)
+    distinct = len(incoming)
     if not stored.is_empty():
         unseen = _copies(incoming).with_row_index().join(_copies(stored), on=["digest", "nth"], how="anti")
         incoming = incoming[unseen["index"].sort()]
-    source.report.added = len(incoming)
-    source.report.skip(ALREADY_IMPORTED, candidates - len(incoming))
+    if report:
+        report.added = len(incoming)
+        report.skip("repeats an event id in this file", read - distinct)
+        report.skip(ALREADY_IMPORTED, distinct - len(incoming))
     return pl.concat([stored, incoming])
 
 
@@ -97,7 +103,7 @@ def read_unlabelled(
     Unknown people and items, and cells that do not fit their column's type, are null.
     """
     with store.draft("scratch") as scratch:
-        source = Source(file, "impressions", options, scratch.path)
+        source = open_source(file, "impressions", options, scratch.path, Log.current(store).readings())
         sheet, cells = source.sheet, source.sheet.cells.collect()
         for column in needed:
             if column not in source.mapping and not (column == "user_id" and "email" in source.mapping):

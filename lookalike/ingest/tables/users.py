@@ -1,4 +1,4 @@
-"""Imports a users file: contact details, consent and profiles."""
+"""Enters a users file in the log: contact details, consent and profiles."""
 
 import polars as pl
 
@@ -6,35 +6,53 @@ from lookalike.errors import InputError
 from lookalike.ingest.attributes import read_attributes
 from lookalike.ingest.cells.text import SCIENTIFIC, SCIENTIFIC_REASON, read_ids, unless
 from lookalike.ingest.headers import LOOSE_ID, plain
+from lookalike.ingest.log import Entry, Log, LogDraft
 from lookalike.ingest.numbered import account, assigned, differing, last_said
-from lookalike.ingest.roster import IDENTITY, Roster
+from lookalike.ingest.roster import CONTACTS, IDENTITY, Roster
 from lookalike.ingest.source import OVERFLOW, RUINED_ID, Faults, Source
+from lookalike.ingest.tables.answers import enter_answers
 from lookalike.people.blocklist import FORGOTTEN
+from lookalike.store import tables
 
-CONTACTS = ("email", "phone", "mobile_ad_id")
 
-
-def import_users(source: Source, roster: Roster) -> None:
+def enter_users(source: Source, log: LogDraft, entry: Entry, roster: Roster) -> pl.Series:
+    """Returns the person of each usable row."""
     cells = source.sheet.cells.collect()
     rows = _usable_rows(source, roster, cells)
     _check_ids(source, rows)
     rows = rows.with_columns(roster.resolve(rows))
-    people_before, profiles_before = roster.people, roster.profiles
-    if source.options.replace:
-        _clear_users(roster)
-
-    own = read_attributes(source, cells, roster.profiles.schema)
+    own = read_attributes(source, cells, tables.PROFILES if entry.replace else roster.profiles.schema)
     own += [source.countries(cells)] if "country" in source.mapping else []
     profiles = pl.DataFrame([rows["person"], *(column.gather(rows["row"] - 1) for column in own)])
-    roster.profiles = assigned(roster.profiles, last_said(profiles, "person"))
-    _set_contacts(source, roster, rows)
+    log.write(entry, tables.PROFILES_FILE, last_said(profiles, "person"))
+    log.write(entry, tables.PEOPLE_FILE, last_said(rows.select("person", *CONTACTS, listed=True), "person"))
     if source.consent:
-        _set_consent(source, roster, rows)
+        enter_answers(log, entry, roster, rows)
+    return rows["person"]
 
-    persons = rows["person"].unique()
-    changed = differing(people_before, roster.people, persons) | differing(profiles_before, roster.profiles, persons)
-    is_new = ~people_before["listed"].gather(persons)
-    account(source.report, len(rows), is_new, changed, "repeats a person in this file")
+
+def apply_people(log: Log, entry: Entry, roster: Roster) -> None:
+    """What an entry says about people. Orders only fill gaps."""
+    if entry.table == "users" and entry.replace:
+        _clear_users(roster)
+
+    def updated(frame: pl.DataFrame, name: str) -> pl.DataFrame:
+        if (rows := log.read(entry, name)) is None:
+            return frame
+        rows = last_said(rows.with_columns(roster.current(rows["person"])), "person")
+        return assigned(frame, rows, gaps_only=entry.table == "events")
+
+    roster.people = updated(roster.people, tables.PEOPLE_FILE)
+    roster.profiles = updated(roster.profiles, tables.PROFILES_FILE)
+
+
+def account_for_users(source: Source, rows: pl.Series, before: list[pl.DataFrame], roster: Roster) -> None:
+    """`rows` are the persons of the file's rows, and `before` the people and the profiles without the file."""
+    persons, (people, profiles) = roster.current(rows).unique(), before
+    known = persons.filter(persons < len(people))
+    known = known.filter(people["listed"].gather(known))
+    changed = differing(people, roster.people, known) | differing(profiles, roster.profiles, known)
+    account(source.report, len(rows), len(persons) - len(known), changed, "repeats a person in this file")
 
 
 def _usable_rows(source: Source, roster: Roster, cells: pl.DataFrame) -> pl.DataFrame:
@@ -42,7 +60,7 @@ def _usable_rows(source: Source, roster: Roster, cells: pl.DataFrame) -> pl.Data
         row = cells.filter("overflow")["row"][0]
         raise InputError(f"Data row {row} of {source.sheet.name} has {OVERFLOW}, so its consent is unclear. Mend it.")
     ad_ids = unless(read_ids(source.column(cells, "mobile_ad_id")).str.to_lowercase(), r"^[0-]+$")
-    rows = roster.with_phones(source.people(cells)).with_columns(cells["row"], ad_ids)
+    rows = roster.with_phones(source.people(cells), source.reading.country).with_columns(cells["row"], ad_ids)
     for kind in ("email", "phone"):
         written = source.text(cells, kind)
         if unread := (written.is_not_null() & rows[kind].is_null()).sum():
@@ -81,25 +99,3 @@ def _clear_users(roster: Roster) -> None:
     kept = countries.select(pl.when(~roster.people["listed"]).then(pl.all()).name.keep())
     roster.profiles = pl.DataFrame([roster.profiles["person"], *(column for column in kept if column.count())])
     roster.people = roster.people.with_columns(listed=False)
-
-
-def _set_contacts(source: Source, roster: Roster, rows: pl.DataFrame) -> None:
-    """A blank cell removes a detail only in a row that has the person's id."""
-    for kind in CONTACTS:
-        said = rows.filter(pl.col(kind).is_not_null() | (pl.col("user_id").is_not_null() & (kind in source.mapping)))
-        roster.people = assigned(roster.people, last_said(said.select("person", kind), "person"))
-    roster.people = assigned(roster.people, rows.select(pl.col("person").unique(), listed=True))
-
-
-def _set_consent(source: Source, roster: Roster, rows: pl.DataFrame) -> None:
-    answers = rows.group_by("person").agg(pl.col("consent").fill_null(False).all())
-    before = roster.people["consent"].gather(answers["person"])
-    if all(column.reversed for column in source.consent):
-        # Not having opted out here is no yes, so it lifts no refusal.
-        answers = answers.with_columns(pl.col("consent") & before.fill_null(True))
-    roster.people, roster.answered = assigned(roster.people, answers), answers["person"]
-    roster.refuse(rows)
-    if blank := rows["consent"].null_count():
-        source.report.note(f"{blank:,} row(s) leave consent blank, which counts as no.")
-    if agreed := (~before & roster.people["consent"].gather(answers["person"])).sum():
-        source.report.note(f"{agreed:,} who had not given consent give it in this file.")

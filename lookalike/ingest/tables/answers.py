@@ -1,0 +1,41 @@
+"""Enters what a file says about consent: its yeses in the log, and its noes outside, where no undo reaches them."""
+
+import polars as pl
+
+from lookalike.ingest.log import YESES_FILE, Entry, LogDraft
+from lookalike.ingest.reports import FileReport
+from lookalike.ingest.roster import Roster
+from lookalike.people import consent
+
+
+def enter_answers(log: LogDraft, entry: Entry, roster: Roster, rows: pl.DataFrame) -> None:
+    """`rows` have the identity, person, answer, answered_at and, for orders, timestamp."""
+    recorded_at = log.index.imports[-1].recorded_at
+    # A list of nothing but refusals says nothing about those who are not in it.
+    entry.asks_consent = rows["answer"].ne_missing(consent.REFUSAL).any()
+    said_no = rows.filter(pl.col("answer").is_in([consent.NO, consent.REFUSAL]))
+    answers = consent.answers_of(pl.concat([rows, roster.sharing_contacts(said_no)]), recorded_at)
+    log.write(entry, YESES_FILE, consent.yeses_among(answers))
+    noes = consent.noes_among(answers)
+    if "timestamp" in rows.columns:  # an old order's no is not news in each export that repeats it
+        before = noes.select("person").join(roster.refusals, "person", "left", maintain_order="left")["no_ordered"]
+        is_news = (pl.col("no_ordered") > before).fill_null(True)
+        noes = noes.with_columns(no_recorded=pl.when(is_news).then("no_recorded"))
+    roster.refusals = consent.latest(roster.refusals, noes)
+
+
+def report_yeses(report: FileReport, log: LogDraft, entry: Entry, roster: Roster, before: pl.Series) -> None:
+    """`before` is everyone's consent before the import."""
+    if (yeses := log.read(entry, YESES_FILE)) is None:
+        return
+    persons = roster.current(yeses["person"]).unique()
+    stands = roster.people["consent"].gather(persons)
+    refused = persons.is_in(roster.refusals.drop_nulls("refused")["person"].implode())
+    report.yeses_not_applied = int((~stands & refused).sum())
+    if report.yeses_not_applied:
+        report.note(
+            f"{report.yeses_not_applied:,} yes(es) were not applied, since these people refused earlier. "
+            "If they have really opted in again, record that as an opt-in."
+        )
+    if agreed := (~before.gather(persons.filter(stands & (persons < len(before))))).sum():
+        report.note(f"{agreed:,} who had not given consent give it in this file.")

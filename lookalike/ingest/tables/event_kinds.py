@@ -1,0 +1,48 @@
+"""What an event's type and an order's status say."""
+
+import polars as pl
+
+# The first pattern that an event's type contains gives its weight.
+EVENT_WEIGHTS = {
+    "impression|remove|unsub": 0.1,
+    "cart|basket|checkout|wish|favou?rite|like|save|(payment|shipping).?info": 0.6,
+    "purchas|order|buy|bought|transaction|paid|payment|sale|subscri|conver|book|review|rat(e|ing)": 1.0,
+    "view|visit|click|open|brows|search|page|select|watch|play": 0.3,
+}
+OTHER_WEIGHT = 0.5
+
+PAID, UNPAID, CANCELLED, REFUNDED = "paid", "unpaid", "cancelled", "refunded"
+STATUS_WORDS = {
+    REFUNDED: r"^(wc |order |payment |fully )?(refund(ed)?|return(ed)?|charge(d )?back|credit (note|memo))"
+    r"( order| by .*)?$|^(retour|(zu)?(rück)?erstattet|gutschrift|rembours|reembols|devuel|rimbors|terugbetaald)",
+    CANCELLED: r"^(wc |order |payment )?(cancel\w*|void(ed)?|trash(ed)?|deleted|reversed)( order| by .*)?$"
+    r"|^(storn|annul|anulad|geannuleerd|abgebrochen)",
+    UNPAID: r"^(wc |order |payment )?(failed|expired|declined|denied|rejected|unpaid|not paid|(checkout |auto )?draft"
+    r"|pending( payment)?|awaiting payment|on hold|abandoned|incomplete)( order| by .*)?$"
+    r"|^(fehlgeschlagen|unbezahlt|ausstehend|échou|impay|en attente|fallid|pendiente|fallit|mislukt)",
+}
+MEMBERSHIP_WORDS = (
+    r"^(wc )?((in)?active?|(in)?aktiv|(in)?actif|(in)?activo|lapsed|churned|paused|frozen|trial(ing)?|current)$"
+)
+MEMBERSHIP_WORDS += r"|member|^(un)?subscribed$"
+ORDER_WORDS = r"paid|complete|shipped|deliver|fulfil|processing|succe|settled|refund|bezahlt|versend|payé|pagado"
+
+
+def event_weight() -> pl.Expr:
+    """An event without a type is a purchase."""
+    kind = pl.col("event_type").str.to_lowercase()
+    matches = [pl.when(kind.str.contains(pattern)).then(weight) for pattern, weight in EVENT_WEIGHTS.items()]
+    return pl.coalesce(pl.when(kind.is_null()).then(1.0), *matches, OTHER_WEIGHT).cast(pl.Float32)
+
+
+def status_of(said: pl.Series) -> pl.Series:
+    """One of the four statuses for each cell of words, and null for a blank."""
+    distinct = said.drop_nulls().unique()
+    named = (pl.when(pl.first().str.contains(pattern)).then(pl.lit(name)) for name, pattern in STATUS_WORDS.items())
+    statuses = distinct.to_frame().with_columns(status=pl.coalesce(*named, pl.lit(PAID)))["status"]
+    return said.replace_strict(distinct, statuses, default=None, return_dtype=pl.String).alias("status")
+
+
+def is_about_membership(said: pl.Series) -> bool:
+    """A member who has since cancelled did buy."""
+    return said.str.contains(MEMBERSHIP_WORDS).any() and not said.str.contains(ORDER_WORDS).any()

@@ -1,0 +1,110 @@
+"""Which of the logged events stand: the newest word on each order, and each other row once.
+
+These are DuckDB queries over `rows`, some people's logged events with their entry's place, `ends_at` and `is_older`.
+"""
+
+MINUTE = "epoch_us(timestamp) // 60000000"
+# An order moves through these in time, so of two exports of one age, the one that is further on is the newer.
+STAGE = "CASE WHEN status = 'unpaid' THEN 0 WHEN status IN ('cancelled', 'refunded') THEN 2 ELSE 1 END"
+
+# What each entry says about each order. A spreadsheet drops the seconds when it saves a file.
+WORDS = f"""
+    SELECT entry, order_id, person, any_value(ends_at) AS ends_at, any_value(is_older) AS is_older,
+        min({MINUTE}) AS minute, min(item) AS item, max(updated_at) AS updated_at,
+        avg({STAGE}) AS stage, count(status) > 0 AS has_status,
+        sum(hash(person, item, {MINUTE}, round(value, 6), coalesce(quantity, 1), {STAGE}) >> 24) AS content
+    FROM rows WHERE states_order GROUP BY entry, order_id, person
+"""
+
+# An export is an older one if it ends before another, and mostly repeats it. A list of corrections does not.
+IS_OLDER_EXPORT = """
+    SELECT count(*) > 0 FROM (
+        SELECT 1 FROM words new JOIN words old USING (order_id, person)
+        WHERE new.entry = $entry AND old.entry < new.entry AND old.ends_at > new.ends_at
+        GROUP BY old.entry HAVING avg((new.content = old.content)::INT) >= 0.5
+    )
+"""
+
+# Two systems may give out the same numbers, so an order is known by its number and either its buyer or its time.
+# A round time may be a mere date, and then the item must agree too.
+JUDGED = """
+    WITH counted AS (
+        SELECT *, count(*) OVER (PARTITION BY entry, order_id) = 1 AS one_buyer FROM words
+    ), by_time AS (
+        SELECT *, if(one_buyer, min(person) OVER same_time, person) AS first_buyer FROM counted
+        WINDOW same_time AS (PARTITION BY order_id, one_buyer, minute, if(minute % 30 = 0, item, NULL))
+    ), linked AS (
+        SELECT *, min(first_buyer) OVER (PARTITION BY order_id, person) AS buyer FROM by_time
+    ), dated AS (
+        SELECT *, if(is_older AND stage <= max(stage) OVER earlier, ends_at, max(ends_at) OVER so_far) AS as_of,
+            if(count(updated_at) OVER whole = count(*) OVER whole, updated_at, NULL) AS updated
+        FROM linked
+        WINDOW whole AS (PARTITION BY order_id, buyer),
+            so_far AS (PARTITION BY order_id, buyer ORDER BY entry),
+            earlier AS (PARTITION BY order_id, buyer ORDER BY entry ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+    ), states AS (  -- saying the same again does not make an old state new
+        SELECT order_id, buyer, content, min(entry) AS entry, max(as_of) AS as_of, max(updated) AS updated,
+            any_value(stage) AS stage, bool_or(has_status) AS has_status
+        FROM dated GROUP BY order_id, buyer, content
+    ), ranked AS (
+        SELECT *, row_number() OVER (
+            PARTITION BY order_id, buyer ORDER BY updated DESC, as_of DESC, stage DESC, entry DESC
+        ) AS place FROM states
+    ), newest AS (  -- a file without a status does not bring a refunded order back
+        SELECT order_id, buyer, count(*) > 1 AS was_changed,
+            coalesce(arg_min(stage, place) FILTER (has_status) = 2, false) AS is_undone,
+            if(is_undone, arg_min(entry, place) FILTER (has_status), arg_min(entry, place)) AS standing
+        FROM ranked GROUP BY order_id, buyer
+    )
+    SELECT entry, order_id, person, standing, was_changed, is_undone,
+        content <> any_value(content) FILTER (entry = standing) OVER (PARTITION BY order_id, buyer) AS is_outdated
+    FROM linked JOIN newest USING (order_id, buyer)
+"""
+
+# Lines that only add to an order, as posted ones do, give way to a later export of it. Returns never do.
+NEWEST = """
+    SELECT rows.*, was_changed FROM rows JOIN judged USING (entry, order_id, person)
+    WHERE states_order AND entry = standing
+    UNION ALL
+    SELECT rows.*, false FROM rows
+    LEFT JOIN (
+        SELECT order_id, person, max(standing) AS standing, bool_or(is_undone) AS is_undone FROM judged GROUP BY ALL
+    ) USING (order_id, person)
+    WHERE NOT states_order AND NOT coalesce((entry <= standing OR is_undone) AND is_purchase AND NOT is_return, false)
+"""
+
+# `{rows}` is the step before. Of several rows for one event, the one that is furthest on stands, or else the first.
+FIRST_OF_EACH_ID = f"""
+    SELECT * FROM {{rows}} WHERE event_id IS NULL
+    UNION ALL
+    SELECT * FROM {{rows}} WHERE event_id IS NOT NULL
+    QUALIFY row_number() OVER (PARTITION BY event_id, is_return ORDER BY {STAGE} DESC, entry, batch, "row") = 1
+"""
+FACTS = "person, item, value, quantity, event_type, is_return"
+
+
+def without_copies(rows: str, among: str, same: str, identified: str) -> str:
+    """A row is kept as many times as the file that had it most. Two `identified` rows are never copies.
+
+    A row that came once under an id and once under an email is one event, now that they are one person.
+    """
+    order = f'{STAGE} DESC, entry, batch, "row", timestamp'
+    return f"""
+        SELECT * FROM {rows} WHERE NOT ({among})
+        UNION ALL
+        SELECT * EXCLUDE (nth) FROM (
+            SELECT *, if(
+                {identified},
+                row_number() OVER (PARTITION BY {same}, {identified} ORDER BY {order}),
+                row_number() OVER (PARTITION BY {same}, entry, batch, logged_person ORDER BY {identified} DESC, {order})
+            ) AS nth FROM {rows} WHERE {among}
+        ) QUALIFY row_number() OVER (PARTITION BY {same}, nth ORDER BY {STAGE} DESC, {identified} DESC, {order}) = 1
+    """
+
+
+def without_copies_in_orders(rows: str) -> str:
+    return without_copies(rows, "order_id IS NOT NULL", f"{FACTS}, order_id, {MINUTE}", "(event_id IS NOT NULL)")
+
+
+def without_other_copies(rows: str) -> str:
+    return without_copies(rows, "true", f"{FACTS}, timestamp", "(order_id IS NOT NULL OR event_id IS NOT NULL)")
