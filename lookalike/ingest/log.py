@@ -178,6 +178,9 @@ class LogDraft(Log):
                     self.write(entry, str(file.relative_to(self.folder(entry))), rows.filter(~gone))
         self.set_refusals(self.refusals().filter(~gone))
 
+    def opt_in(self, persons: pl.Series) -> None:
+        self.set_refusals(consent.latest(self.refusals(), consent.opted_in(persons)))
+
     def set_refusals(self, refusals: pl.DataFrame) -> None:
         refusals.write_parquet(self.version / REFUSALS_FILE)
 

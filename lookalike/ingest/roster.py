@@ -9,8 +9,9 @@ from lookalike.ingest.numbered import appended, assigned
 from lookalike.people import consent
 from lookalike.people.blocklist import Blocklist
 from lookalike.people.contacts import HASH, hashed, normal_phones
+from lookalike.people.holders import Holders
 from lookalike.people.ids import numbers_of, with_zeros_restored
-from lookalike.people.keys import KINDS, contact_keys, owners
+from lookalike.people.keys import KINDS, contact_keys, equivalent_keys, owners
 from lookalike.store import Dataset, tables
 from lookalike.store.sql import sha256
 
@@ -46,14 +47,22 @@ class Roster:
 
     def screened(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows with `forgotten`, which marks those that must not be resolved."""
-        return self.blocklist.screen(rows, self.people["user_id"])
+        rows = self.blocklist.screen(rows, self.people["user_id"])
+        # An id that came before, without the email that an erasure named, is now known to be that person's.
+        ids = rows.filter("forgotten")["user_id"].drop_nulls().unique()
+        if len(ids):
+            self._suppress(self.current(numbers_of(ids, self.people["user_id"]).drop_nulls()))
+        return rows
+
+    def _suppress(self, persons: pl.Series) -> None:
+        self.people = self.people.with_columns(pl.col("suppressed") | pl.col("person").is_in(persons.implode()))
 
     def resolve(self, rows: pl.DataFrame) -> pl.Series:
         """The person of each row of user_id, email and phone, of which one at least is given. Strangers are added.
 
         A row belongs to its id, or else to its email, or else to its phone.
         """
-        first_new = len(self.people)
+        first_new, keys_before = len(self.people), self.keys
         claims = rows.select(IDENTITY).with_columns(
             user_id=with_zeros_restored(rows["user_id"], self.people["user_id"]),
             email_key=contact_keys(rows["email"], self.secret),
@@ -63,10 +72,13 @@ class Roster:
         self._remember(claims)
         for kind in KINDS:
             claims = self._resolve_by(kind, claims)
-        self._inherit_refusals(first_new)
-        newcomers = claims.filter(pl.col("person") >= first_new)
-        if len(listed := newcomers.filter(self.blocklist.lists_shortened(newcomers))):
-            self.people = assigned(self.people, listed.select(pl.col("person").unique(), suppressed=True))
+        is_new = pl.col("person") >= first_new
+        self._suppress(claims.filter(is_new).filter(self.blocklist.lists_shortened(claims.filter(is_new)))["person"])
+        for kind in KINDS:
+            known = keys_before.select("person", pl.col("key").alias(f"{kind}_key"))
+            gained = claims.drop_nulls(kind).join(known, known.columns, "anti").select("person", kind).unique()
+            self._suppress(gained.filter(self.blocklist.lists(kind, gained[kind], only_forgotten=False))["person"])
+            self._inherit_refusals(gained, keys_before)
         self.merge()
         return self.current(claims["person"])
 
@@ -125,25 +137,35 @@ class Roster:
     def _set_keys(self, keys: pl.DataFrame) -> None:
         self.keys = keys.group_by("person", "kind", "key").agg(pl.col("current").any())
 
-    def _inherit_refusals(self, first_new: int) -> None:
-        """Someone who comes back under a new id, with an email that refused, has still refused."""
-        emails = self.keys.filter(pl.col("kind") == "email").select("person", "key")
-        earlier = emails.filter(pl.col("person") < first_new).rename({"person": "earlier"})
-        heirs = emails.filter(pl.col("person") >= first_new).join(earlier, on="key").drop("key")
-        if heirs.is_empty():
+    def _inherit_refusals(self, gained: pl.DataFrame, keys: pl.DataFrame) -> None:
+        """Whoever comes with an email that refused has refused. Families share phones, so one counts only alone."""
+        kind = gained.columns[1]
+        barred = self.people.filter(pl.col("suppressed") | ~pl.col("consent"))
+        if kind == "phone":
+            barred = barred.filter("anonymous").join(keys.filter(kind="email"), "person", "anti")
+        if barred.is_empty() or gained.is_empty():
             return
-        suppressed = heirs.filter(self.people["suppressed"].gather(heirs["earlier"]))
-        self.people = assigned(self.people, suppressed.select(pl.col("person").unique(), suppressed=True))
-        heirs = heirs.filter(~self.people["consent"].gather(heirs["earlier"]).fill_null(False))
+        found = Holders(barred.lazy(), keys.join(barred, "person", "semi").lazy(), self.secret).of(kind, gained[kind])
+        heirs = found.select(earlier="person", person=gained["person"].gather(found["index"]))
+        heirs = heirs.filter(pl.col("earlier") != pl.col("person"))
+        self._suppress(heirs.filter(self.people["suppressed"].gather(heirs["earlier"]))["person"])
+        heirs = heirs.filter(~self.people["consent"].gather(heirs["earlier"]).fill_null(True))
         inherited = heirs.join(self.refusals, left_on="earlier", right_on="person").drop("earlier")
         self.refusals = consent.latest(self.refusals, consent.noes_among(inherited))
 
     def sharing_contacts(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """The rows that name no id, again for each person who has their email, or else their phone."""
-        rows, found = rows.filter(pl.col("user_id").is_null()), []
-        for kind, named in (("email", rows), ("phone", rows.filter(pl.col("email").is_null()))):
-            keyed = named.drop("person").with_columns(key=contact_keys(named[kind], self.secret))
-            found.append(keyed.join(self.keys.filter(pl.col("kind") == kind), on="key").select(rows.columns))
+        """The rows that name no id, again for each person who has their email, or else their phone, in any form."""
+        rows, found = rows.filter(pl.col("user_id").is_null()), [rows.clear()]
+        for kind, named in (("email", rows.drop_nulls("email")), ("phone", rows.filter(pl.col("email").is_null()))):
+            if named.is_empty():
+                continue
+            holders = Holders(self.people.lazy(), self.keys.lazy(), self.secret).of(kind, named[kind])
+            found.append(named[holders["index"]].with_columns(holders["person"]))
+            # An undo takes the detail away, and the refusal must still find its other forms.
+            forms = equivalent_keys(named[kind], self.secret).filter(~pl.col("partial"))
+            kept = forms.select(person=named["person"].gather(forms["index"]), kind=pl.lit(kind), key="key")
+            kept = kept.filter(self.people["anonymous"].gather(kept["person"])).with_columns(current=False)
+            self._set_keys(pl.concat([self.keys, kept.cast(tables.CONTACT_KEYS)]))
         return pl.concat(found)
 
     def finish_phones(self) -> None:
@@ -155,6 +177,7 @@ class Roster:
         if not done.is_empty():
             self.people = assigned(self.people, done)
             self._remember(done.with_columns(email_key=None, phone_key=contact_keys(done["phone"], self.secret)))
+            self._suppress(done.filter(self.blocklist.lists("phone", done["phone"], only_forgotten=False))["person"])
             self.merge()
 
     def never_answered(self) -> int:
@@ -177,4 +200,4 @@ class Roster:
         self._set_keys(pl.concat([self.keys.with_columns(current=False), today]))
         self.keys = self.keys.sort("person", "kind", "key")
         opted_out = self.keys.cast({"kind": pl.String}).join(self.blocklist.entries, ["kind", "key"])["person"]
-        self.people = self.people.with_columns(pl.col("suppressed") | pl.col("person").is_in(opted_out.implode()))
+        self._suppress(opted_out)

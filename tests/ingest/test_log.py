@@ -9,7 +9,10 @@ from lookalike.ingest.importing import rebuild_tables
 ORDERS = "order_id,user_id,sku,title,date,value\n"
 STEPS = [
     {"events": ORDERS + "1,a,A,Mug,2025-01-05,10\n2,b,B,Hat,2025-01-06,20\n"},
-    {"users": "user_id,email,age,consent\na,a@example.com,30,yes\nb,b@example.com,40,yes\n", "items": "sku,size\nA,2\n"},
+    {
+        "users": "user_id,email,age,consent\na,a@example.com,30,yes\nb,b@example.com,40,yes\n",
+        "items": "sku,size\nA,2\n",
+    },
     {"events": ORDERS + "2,b,B,Hat,2025-01-06,15\n3,c,C,Cap,2025-02-01,5\n1,a,A,Mug,2025-02-02,-4\n"},
     {"users": "user_id,email,tier\na,new@example.com,gold\nd,,\n", "impressions": "user_id,sku,clicked\na,A,1\n"},
     {"events": ORDERS + "7,b,A,Mug,2025-03-01,1\n", "replace": True},
@@ -81,7 +84,7 @@ def test_a_layout_is_read_as_it_was_the_last_time(shop):
     assert (found.events, found.total_value, found.first_event.hour, found.last_event.hour) == (4, 4.734, 10, 9)
     assert shop.base("phone")[1] == ("+4930901821",)
     assert "time zone Europe/Berlin" in found.files[0].notes[0]
-    wider = shop.load(events="Who,Tel,sku,date,value,note\na,,B,03/02/2025 10:00,\"1,234\",x\n")
+    wider = shop.load(events='Who,Tel,sku,date,value,note\na,,B,03/02/2025 10:00,"1,234",x\n')
     assert wider.events == 4
     assert shop.load(events=header + "a,,B,03/15/2025 10:00,1\n", timezone="UTC").last_event.isoformat() == (
         "2025-03-15T10:00:00+00:00"

@@ -110,7 +110,10 @@ BOUGHT = HEADER + order() + order(50, item="E") + "6,d,F,2025-02-01 10:04,8,paid
         ("Order ID,Refund date,Refund amount\n5,2025-03-01,30\n", [8, 20, 100]),
         ("order_id,date,status\n5,2025-03-01,cancelled\n", [8]),
         ("order_id,user_id,date,event_name\n5,d,2025-03-01,refund\n", [8]),
-        (HEADER[:-1] + ",Refunded Amount\n" + order()[:-1] + ",30\n" + order(50, item="E")[:-1] + ",30\n", [8, 20, 100]),
+        (
+            HEADER[:-1] + ",Refunded Amount\n" + order()[:-1] + ",30\n" + order(50, item="E")[:-1] + ",30\n",
+            [8, 20, 100],
+        ),
     ],
 )
 def test_a_return_in_a_later_file_is_taken_off_once(shop, returns, values):

@@ -27,6 +27,21 @@ def test_a_refusal_outlasts_undated_yeses_and_its_own_undoing(shop, refusal):
     assert shop.reachable() == ["2"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "refused", "listed"),
+    [("email", "a.b+shop@gmail.com", "A.B@googlemail.com"), ("phone", "+5215555550001", "+525555550001")],
+)
+def test_a_refusal_holds_under_another_form_whichever_comes_first(new_shop, kind, refused, listed):
+    refusal, customers = f"{kind},status\n{refused},unsubscribed\n", f"user_id,{kind},consent\n1,{listed},yes\n2,,yes\n"
+    first, second = new_shop(), new_shop()
+    first.load(users=customers)
+    first.load(users=refusal)
+    second.load(users="user_id\n1\n")
+    second.workspace.undo_import(second.load(users=refusal).id)
+    second.load(users=customers)
+    assert first.reachable() == second.reachable() == ["2"]
+
+
 def test_only_a_yes_that_is_dated_later_lifts_a_refusal(shop):
     header = "user_id,Email Marketing Consent,Email Marketing Consent Timestamp\n"
     unsubscribes = header + "1,UNSUBSCRIBED,2025-03-01\n"
@@ -79,7 +94,8 @@ def test_a_list_of_only_refusals_bars_only_its_people(shop):
 
 
 @pytest.mark.parametrize(
-    "named", [{"opted_out": "Opted out"}, {"consent": "Accepts marketing"}, {"consent": "Accepts marketing", "email": ""}]
+    "named",
+    [{"opted_out": "Opted out"}, {"consent": "Accepts marketing"}, {"consent": "Accepts marketing", "email": ""}],
 )
 def test_choosing_one_column_by_hand_leaves_the_others_in_force(shop, named):
     rows = "1,yes,no,subscribed\n2,no,no,subscribed\n3,yes,yes,subscribed\n4,yes,no,unsubscribed\n"
@@ -90,6 +106,9 @@ def test_choosing_one_column_by_hand_leaves_the_others_in_force(shop, named):
 def test_consent_among_orders_is_shown_first_and_can_be_set_aside(shop):
     file = shop.file("user_id,sku,date,Subscribed\n1,A,2025-01-01,no\n")
     seen = shop.workspace.preview(file, "events")
-    assert (seen.mapping["consent"], seen.notes) == ("Subscribed", ["The column 'Subscribed' is read as consent to marketing."])
+    assert (seen.mapping["consent"], seen.notes) == (
+        "Subscribed",
+        ["The column 'Subscribed' is read as consent to marketing."],
+    )
     shop.load(events=file, columns={"events": {"consent": ""}})
     assert shop.reachable() == ["1"]

@@ -157,8 +157,10 @@ def with_orders_settled(source: Source, rows: pl.LazyFrame) -> pl.LazyFrame:
 def _shared_among_lines(rows: pl.LazyFrame, amount: str) -> pl.LazyFrame:
     """An amount of the whole order that stands on each of its lines counts once."""
     order = ["order_id", "timestamp", amount]
-    repeats = rows.group_by(order).len("lines").filter(pl.col("lines") > 1).collect(engine="streaming")
-    rows = rows.join(repeats.lazy(), order, "left")
+    repeats = (
+        rows.drop_nulls("order_id").group_by(order).len("lines").filter(pl.col("lines") > 1).collect(engine="streaming")
+    )
+    rows = rows.join(repeats.lazy(), order, "left", nulls_equal=True)
     return rows.with_columns(pl.col(amount) / pl.col("lines").fill_null(1)).drop("lines")
 
 
