@@ -3,7 +3,7 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
-from lookalike import InputError
+from lookalike import InputError, Workspace
 from lookalike.seeds.seeds import hidden_in
 from tests import planted
 
@@ -96,3 +96,43 @@ def test_higher_values_weigh_more(trained, tmp_path, favourite):
     values = [500 if group == favourite else 10 for group in planted.group_of(people)]
     trained.add_seed("valued", planted.listed(tmp_path / "valued.csv", people, LTV=values))
     assert (planted.group_of(ids(trained.expand("valued", 150))) == favourite).mean() > 0.85
+
+
+def test_a_shared_title_takes_both_products_and_is_not_keeps_blanks(tmp_path):
+    users = pl.DataFrame({"user_id": [f"u{n}" for n in range(90)], "tier": ["gold", "plain", None] * 30})
+    events = users.select("user_id", item_id=pl.Series(["red"] * 38 + ["blue"] * 15 + ["cap"] * 37))
+    items = pl.DataFrame({"item_id": ["red", "blue", "cap"], "title": ["Mug", "Mug", "Cap"]})
+    shop = Workspace(tmp_path / "shop")
+    shop.import_data(
+        **planted.written(tmp_path, users=users, events=events.with_columns(timestamp=planted.START), items=items)
+    )
+    assert shop.add_rule_seed("mugs", items="Mug").size == 53
+    assert shop.add_rule_seed("others", where="tier != gold").size == 60
+
+
+def test_why_gives_the_true_reason(trained, tmp_path):
+    everyone = trained.expand("first", "100%", where="age > 25", exclude="first-150").members()["user_id"]
+    audience = trained.expand("first", 100, "test", where="age > 25", exclude="first-150", holdout="30%")
+    held, (stopped, refused, joined, *_) = set(everyone[:100]) - ids(audience), audience.members()["user_id"]
+    trained.suppress(planted.listed(tmp_path / "stop.csv", [stopped]))
+    trained.add_to_seed("first", planted.listed(tmp_path / "more.csv", [joined]))
+    users = planted.users().select("user_id", "age", consent=pl.col("user_id") != refused)
+    users = pl.concat(
+        [users, users.head(1).with_columns(user_id=pl.lit("new"), age=users["age"].max())], how="vertical_relaxed"
+    )
+    trained.import_data(**planted.written(tmp_path, users=users))
+    young = planted.users().filter(pl.col("age") <= 25, pl.col("user_id").is_in(planted.in_group(3)))["user_id"][0]
+    for user, reason in {
+        min(held): "its holdout",
+        stopped: "opted out",
+        refused: "consent",
+        planted.in_group(0)[0]: "in the seed",
+        trained.audience("first-150").members()["user_id"][0]: "in first-150, which is excluded",
+        young: "the filter age > 25",
+        "new": "imported after",
+        everyone[-1]: "not ranked among the 100",
+        "stranger": "Nobody in the base",
+    }.items():
+        with pytest.raises(InputError, match=reason):
+            audience.why(user)
+    assert audience.why(joined).sentence().endswith("leave them out: in the seed.")

@@ -39,18 +39,22 @@ def test_from_export_to_result_and_erasure(typed):
     typed("expand first --size 600 --holdout 20% --name draft")
     typed("audience rename draft spring")
     assert "Left out" in typed("export-batch spring --out files --to csv,meta").out
-    assert len(typed("exports --json").json) == 2
+    latest, _ = typed("exports --json").json
+    assert typed(f"uploaded {latest['id']} --json").json["uploaded_at"]
+    assert typed("experiment start spring --end 2199-01-01 --json").json["start_confirmed"]
+    assert "is running" in typed("experiment list").out
     sent = pl.read_csv("files/spring-csv.csv")["user_id"]
     planted.listed(Path("converted.csv"), sent.head(200))
     result = typed("measure spring converted.csv --json").json
     assert (result["exported"]["converted"], result["holdout"]["converted"]) == (200, 0)
-    assert result["verdict"] in typed("measure spring converted.csv").out
+    assert all(words in typed("measure spring converted.csv").out for words in (result["verdict"], ": user_id"))
 
     planted.listed(Path("stop.csv"), sent[:3])
     planted.listed(Path("erase.csv"), sent[3:23])
     assert "Suppressed 3 people" in typed("suppress stop.csv").out
     assert "remove-from-meta" in typed("forget erase.csv").out
     assert typed("export spring --out later.csv --json").json["rows"] == len(sent) - 23
+    assert "has ended" in typed("experiment stop spring").out
 
 
 def test_queued_work_and_schedules(typed, trained):

@@ -109,3 +109,23 @@ def test_seeds_and_opt_outs_export_as_exclusions(with_people, tmp_path):
     opt_outs = workspace.export_opt_outs(tmp_path / "stop.csv", "meta")
     assert read(seed.files[0])["email"].to_list() == [sha256("a@example.com")]
     assert read(opt_outs.files[0])["email"].to_list() == [sha256("b@example.com")]
+
+
+def test_a_phone_that_came_hashed_goes_only_where_it_can_match(with_people, tmp_path):
+    workspace, file = with_people(phone=[sha256("+442079460958"), "+442079460959"]), tmp_path / "out.csv"
+
+    def rows(**options):
+        return [workspace.export("all", file, to, **options).rows for to in ("meta", "google", "tiktok")]
+
+    assert (rows(), rows(hashed_phones="without-plus")) == ([1, 2, 2], [2, 1, 1])
+    assert "--hashed-phones without-plus" in workspace.export("all", file, "meta").warnings[0]
+
+
+def test_the_exclusion_file_has_strangers_until_they_opt_in(with_people, tmp_path):
+    workspace, listed = with_people(email=["a@example.com"]), tmp_path / "stop.txt"
+    listed.write_text("stranger@example.com\n")
+    workspace.suppress(listed)
+    assert sha256("stranger@example.com").encode() in workspace.download("opt-outs", "meta", "opt-outs").content
+    workspace.opt_in(listed)
+    report = workspace.export_opt_outs(tmp_path / "out.csv", "meta", changes=True)
+    assert (report.rows, report.removed) == (0, 1)

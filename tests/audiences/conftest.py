@@ -1,0 +1,3 @@
+from tests.delivery.conftest import with_people
+
+__all__ = ["with_people"]
