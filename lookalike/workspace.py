@@ -110,7 +110,7 @@ class Workspace:
 
     def preview(self, file: File, table: str, **options: Any) -> Preview:
         """How a file would be read, without importing it."""
-        return preview(Path(file), table, ImportOptions.of(**options))
+        return preview(self.store, Path(file), table, ImportOptions.of(**options))
 
     def overview(self) -> Overview:
         """The size of the tables, and their commonest values."""

@@ -55,7 +55,9 @@ def prepare(store: Store, name: str, scorer: Scorer = "blend") -> Prepared:
     with store.transaction() as session:
         row = latest(session, seed, scorer)
         if row and (row.seed_version, row.model_version) == (seed.version.name, model.version.name):
-            return Prepared(model, seed, store.open(row.version))
+            stored = store.open(row.version)
+            if not stored.damaged():
+                return Prepared(model, seed, stored)
     progress.report(STAGE, 0)
     seed_model = SeedModel.fit(course_for(model, seed.version).lesson, model.priors, scorer)
     progress.report(STAGE, 0.7)
