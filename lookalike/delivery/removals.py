@@ -1,10 +1,12 @@
 """Files that ask each platform to drop the rows of forgotten people."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from sqlalchemy import select
 
 from lookalike import outputs
@@ -25,6 +27,13 @@ class Removal(BaseModel):
     """Whether the erasure that wrote it came to its end."""
 
 
+class Sent(NamedTuple):
+    rows: dict[str, pl.DataFrame]
+    """For each format that ever held some of the people: their rows, as they were sent."""
+    lost: list[str]
+    """The platforms with a record that cannot be read."""
+
+
 RECORD_FILE = "removals.json"  # where the files are; they hold platforms' hashes, so they are not kept here themselves
 RECORD = TypeAdapter(list[Removal])
 
@@ -36,18 +45,21 @@ def folder_beside(store: Store, file: Path) -> Path:
     return file.parent
 
 
-def rows_sent(store: Store, persons: pl.Series) -> dict[str, pl.DataFrame]:
-    """For each format that ever held some of these people: their rows, as they were sent."""
+def rows_sent(store: Store, persons: pl.Series) -> Sent:
     with store.transaction() as session:
         rows = session.scalars(select(DeliveryRow).where(DeliveryRow.format.in_(FORMATS)))
         versions = [(row.format, store.open(row.version)) for row in rows]
     found: dict[str, list[pl.DataFrame]] = {}
+    lost = set()
     for name, version in versions:
-        sent = ever_sent(version)
-        theirs = sent.filter(pl.col("person").is_in(persons.implode())).collect()
+        if version.damaged():
+            lost.add(FORMATS[name].label)
+            continue
+        theirs = ever_sent(version).filter(pl.col("person").is_in(persons.implode())).collect()
         if len(theirs):
             found.setdefault(name, []).append(theirs)
-    return {name: pl.concat(parts).unique(maintain_order=True) for name, parts in sorted(found.items())}
+    theirs_by_format = {name: pl.concat(parts).unique(maintain_order=True) for name, parts in sorted(found.items())}
+    return Sent(theirs_by_format, sorted(lost))
 
 
 def write_removals(store: Store, sent: dict[str, pl.DataFrame], folder: Path) -> None:
@@ -91,7 +103,10 @@ def finish(store: Store, name: str) -> None:
 
 def _recorded(store: Store) -> list[Removal]:
     file = store.root / RECORD_FILE
-    return RECORD.validate_json(file.read_bytes()) if file.exists() else []
+    # A damaged record must not stop an erasure, and the files themselves are still in their folders.
+    with suppress(FileNotFoundError, ValidationError):
+        return RECORD.validate_json(file.read_bytes())
+    return []
 
 
 def _record(store: Store, removals: list[Removal]) -> None:

@@ -34,7 +34,7 @@ def unchanged(tmp_path_factory):
         (["phone", "07400 123001", "(202) 555-0199"], "row 2: a phone number without a country code .give --country"),
         (["07400 999999", "07400999998"], "row 1, 2: a phone number without a country code"),
         (["1@example.com", "2@example", "c3"], "row 2: not a valid"),
-        (["x@example.com", "y at example"], "row 2: not a valid"),
+        (["x@example.com", "y at example", "john"], "row 2: not a valid"),
         (["Name,Email", "Ann,1@example.com", "Bob,"], "row 2: without an id"),
         (["user_id", "c1", "1.2E+10"], "row 2: in scientific notation"),
     ],
