@@ -22,16 +22,22 @@ commands = typer.Typer()
 def demo(
     context: typer.Context,
     people: Annotated[int | None, typer.Option(metavar="N", help="The size of the shop. [default: 5000]")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Empty the workspace of the generated shop.")] = False,
 ) -> None:
     """Build an audience for a generated shop.
 
     The workspace is kept in ./demo-shop, unless -w names another. One that holds other data is refused.
     """
-    from lookalike.demo import DemoOptions, load_demo
+    from lookalike.demo import DemoOptions, load_demo, remove_demo
 
     DemoOptions.of(people=people)
     invocation = invocation_of(context)
     terminal, folder = invocation.terminal, invocation.chosen_folder or Path("demo-shop")
+    if remove:
+        remove_demo(lookalike.Workspace(folder))
+        terminal.say(f"Removed the generated shop from {folder}. Opt-outs and erasures still hold.")
+        terminal.result({"removed": True, "workspace": folder})
+        return
     with terminal.working("Generating a shop"):
         loaded = load_demo(lookalike.Workspace(folder), people=people)
 

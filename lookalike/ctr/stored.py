@@ -17,7 +17,7 @@ from lookalike.ctr.metrics import Metrics, relative_improvement
 from lookalike.ctr.options import ClickOptions
 from lookalike.errors import NotReady
 from lookalike.networks import weights_of, with_weights
-from lookalike.store import Dataset, Store, Version, arrays
+from lookalike.store import Dataset, Store, arrays
 from lookalike.store.catalog import ClickModelRow
 
 NETWORKS = {"base": Base, "din": Din, "bst": Bst, "dlrm": Dlrm}
@@ -70,16 +70,6 @@ class Trained:
 def network_for(features: Features) -> ClickModel:
     options = features.description.options
     return NETWORKS[options.model](features.shape, options)
-
-
-def erase(version: Version, persons: np.ndarray) -> None:
-    """Blank these people's own rows of the table, which then score as strangers' do."""
-    stored = arrays.read(version / WEIGHTS_FILE)
-    table, rows = stored["network"]["table.weight"], np.flatnonzero(np.isin(stored["extras"]["persons"], persons))
-    if table[rows].any():
-        stored["network"]["table.weight"] = table = table.copy()
-        table[rows] = 0
-        version.replace(WEIGHTS_FILE, lambda stream: stream.write(arrays.as_bytes(**stored)))
 
 
 def reports(store: Store) -> list[ClickReport]:

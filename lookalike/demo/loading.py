@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
-from sqlalchemy import delete
 
 from lookalike.demo.shop import DemoOptions, Shop, generate
-from lookalike.errors import InputError
+from lookalike.errors import InputError, NotReady
 from lookalike.ingest import generated
-from lookalike.store.catalog import Row, State, state_of
 from lookalike.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -62,29 +59,10 @@ def is_generated(workspace: Workspace) -> bool:
 
 
 def refuse_other_data(workspace: Workspace) -> None:
-    if data_version(workspace) and not is_generated(workspace):
+    try:
+        dataset = workspace.store.dataset()
+    except NotReady:
+        return
+    tables = dataset.people(), dataset.items(), dataset.impressions()
+    if any(len(table.head(1).collect()) for table in tables) and not is_generated(workspace):
         raise InputError(f"{workspace.store.root} holds data that the demo did not generate. Use another folder.")
-
-
-def data_version(workspace: Workspace) -> str | None:
-    with workspace.store.transaction() as session:
-        return state_of(session).data_version
-
-
-def remove_demo(workspace: Workspace) -> None:
-    """Empty a workspace that holds the generated shop, and nothing else."""
-    store = workspace.store
-    for job in workspace.jobs.unfinished():
-        workspace.jobs.cancel(job.id)
-    with store.alone():
-        if not is_generated(workspace):
-            raise InputError("This workspace holds more than the demo, so it is not emptied.")
-        with store.transaction() as session:
-            for table in (table for table in Row.metadata.sorted_tables if table is not State.__table__):
-                session.execute(delete(table))
-            state = state_of(session)
-            state.log_version = state.data_version = state.model_version = state.encoded_version = None
-        shutil.rmtree(store.files / FILES_FOLDER, ignore_errors=True)
-    for schedule in workspace.jobs.schedules():
-        workspace.jobs.unschedule(schedule.name)
-    store.sweep()

@@ -1,12 +1,14 @@
+import io
 import json
 
 import numpy as np
 import polars as pl
 import pytest
 
-from lookalike import InputError, Workspace
+from lookalike import InputError, Workspace, progress
 from lookalike.cli import main
 from lookalike.ctr import stored
+from lookalike.store import uploads
 from tests import planted
 from tests.ctr import logs
 from tests.ctr.conftest import imported
@@ -22,6 +24,22 @@ def test_the_best_on_validation_is_the_default(clicks, score):
     assert default.log_loss == min(report.log_loss for report in reports)
     assert reports[0].relative_improvement == 0
     assert score(clicks, ROWS).tolist() == score(clicks, ROWS, default.model).tolist()
+
+
+def test_an_import_during_a_comparison_does_not_choose_the_default(tmp_path):
+    workspace, stages = imported(tmp_path, **logs.tastes(100)), []
+
+    def import_between_models(stage, _):
+        if stage == "Reading impressions":
+            stages.append(stage)
+            more = LOG["events"].head(1).with_columns(user_id=pl.lit(f"new-{len(stages)}"))
+            workspace.import_data(**planted.written(tmp_path / "more", events=more))
+
+    with progress.listening(import_between_models):
+        reports = workspace.compare_ctr(max_epochs=1)
+    assert len(stages) == 4
+    assert len({report.data_version for report in reports}) == 1
+    assert min(reports, key=lambda report: report.log_loss).is_default
 
 
 def test_scoring_keeps_the_rows_as_they_were(clicks, tmp_path):
@@ -85,14 +103,16 @@ def test_an_audience_is_reranked_for_an_ad(clicks, seed_of):
     assert members["ctr"][0] == pytest.approx(clicks.rank_ads(members["user_id"][0], ["i1"])["ctr"].item(), abs=1e-5)
 
 
-def test_forget_blanks_a_persons_own_embedding(clicks, tmp_path, score):
+def test_forget_blanks_a_persons_own_embedding(clicks, score):
     def own_row():
         trained = stored.opened(Workspace(clicks.store.root).store, "din")
         return trained.network.table.weight[trained.features.persons.tolist().index(person)]
 
     person = clicks.store.dataset().persons(["u0"]).item()
     assert own_row().any()
-    clicks.forget(planted.listed(tmp_path / "erase.csv", ["u0"]))
+    upload = uploads.keep(clicks.store, "erase.csv", io.BytesIO(b"user_id\nu0\n"))
+    clicks.forget(upload)
+    assert not upload.exists()
     assert not own_row().any()
     assert score(clicks, ROWS.head(1)) == score(clicks, ROWS.head(1).with_columns(user_id=pl.lit("stranger")))
 

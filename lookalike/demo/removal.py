@@ -1,0 +1,61 @@
+"""Empties a workspace of the generated shop. Real people's opt-outs and erasures stay."""
+
+import shutil
+
+from sqlalchemy import delete
+
+from lookalike.delivery import opt_outs
+from lookalike.demo.loading import FILES_FOLDER, is_generated
+from lookalike.errors import InputError
+from lookalike.ingest import generated, inbox
+from lookalike.store import Dataset, Version, tables
+from lookalike.store.catalog import Row, State, state_of
+from lookalike.workspace import Workspace
+
+
+def remove_demo(workspace: Workspace) -> None:
+    store = workspace.store
+    require_demo(workspace)
+    unfinished = workspace.jobs.unfinished()
+    if any(job.request.kind in ("suppress", "forget") for job in unfinished):
+        raise InputError("An opt-out or an erasure has not finished yet. Remove the demo once it has.")
+    for job in unfinished:
+        workspace.jobs.cancel(job.id)
+    for schedule in workspace.jobs.schedules():
+        workspace.jobs.unschedule(schedule.name)
+    with store.alone(), store.draft("data") as version:
+        require_demo(workspace)
+        for batch in inbox.waiting(store):
+            batch.unlink()
+        dataset = store.dataset()
+        write_choices_alone(dataset, version)
+        has_choices = len(dataset.blocked().head(1).collect()) > 0
+        with store.publishing(version) as session:
+            for table in (table for table in Row.metadata.sorted_tables if table is not State.__table__):
+                session.execute(delete(table))
+            state = state_of(session)
+            state.log_version = state.model_version = state.encoded_version = None
+            state.data_version = version.name if has_choices else None
+        del dataset  # so that the sweep may take its version
+        (store.root / generated.MARKER).unlink()
+        shutil.rmtree(store.files / FILES_FOLDER, ignore_errors=True)
+
+
+def require_demo(workspace: Workspace) -> None:
+    if not is_generated(workspace):
+        raise InputError(f"{workspace.store.root} does not hold the demo alone, so it is not emptied.")
+
+
+def write_choices_alone(dataset: Dataset, version: Version) -> None:
+    """Empty tables, beside the blocklist and the opt-outs of people who were never in the generated shop."""
+    empty = {
+        tables.PEOPLE_FILE: tables.PEOPLE,
+        tables.PROFILES_FILE: tables.PROFILES,
+        tables.ITEMS_FILE: tables.ITEMS,
+        tables.IMPRESSIONS_FILE: tables.IMPRESSIONS,
+        tables.CONTACT_KEYS_FILE: tables.CONTACT_KEYS,
+    }
+    for name, schema in empty.items():
+        schema.to_frame().write_parquet(version / name)
+    version.keep(dataset.version, tables.BLOCKED_FILE)
+    opt_outs.kept(dataset).filter(opt_outs.IS_STRANGER).write_parquet(version / opt_outs.FILE)
