@@ -1,3 +1,4 @@
+from functools import partial
 from hashlib import sha256
 
 import polars as pl
@@ -25,6 +26,7 @@ def test_a_workspace_with_real_data_is_left_alone(tmp_path):
 @pytest.fixture(scope="module")
 def demo_original(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("demo") / "workspace")
+    workspace.train = partial(workspace.train, max_epochs=1)
     load_demo(workspace, people=500)
     return workspace
 

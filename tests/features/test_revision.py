@@ -43,7 +43,7 @@ def original(tmp_path_factory):
         patch.setattr(privacy, "kinds_of", lambda values: {})
         assert "custom_3" in workspace.train(max_epochs=1).used
         assert {"custom_3", "audience"} <= {*workspace.train_ctr("base", max_epochs=1).used}
-        workspace.add_seed("seed", planted.listed(folder / "seed.csv", ids[4:124:4]))
+        workspace.add_seed("seed", planted.listed(folder / "seed.csv", rng.permutation(ids[4::4])[:25]))
         assert "custom_3: Muslim" in workspace.expand("seed", 20, "old").report().model_dump_json()
     return workspace
 
