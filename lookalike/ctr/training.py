@@ -38,7 +38,7 @@ def train(store: Store, options: ClickOptions, dataset: Dataset | None = None) -
     progress.report("Reading impressions", 0)
     with store.in_use():
         dataset = dataset or store.dataset()
-        if not dataset.version.path.exists():
+        if not dataset.version.folder.exists():
             raise TablesErased
         rows, count, split = ordered(dataset)
         features = Features.fit(dataset, rows, options)

@@ -40,7 +40,7 @@ class People:
         if not (hidden.items or hidden.weights or hidden.days):
             return self
         events = self.histories
-        marked = np.isin(events.item, hidden.items) | np.isin(events.weight, np.float32(hidden.weights))
+        marked = np.isin(events.item, hidden.items) | np.isin(events.weight, np.array(hidden.weights, np.float32))
         return self.with_events(~marked & (events.age >= hidden.days))
 
     def without_tokens(self, hidden: np.ndarray) -> "People":

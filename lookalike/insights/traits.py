@@ -56,7 +56,8 @@ def item_traits(model: Model, histories: Histories) -> list[Block]:
     blocks: list[Block] = [(owned, "item", names.to_series().to_list())]
     for column, span in zip(encoder.space.item_columns, spans(encoder.space.item_columns).values(), strict=True):
         if column.kind == "category":
-            labels = [value if column.name == "category" else f"{column.name}: {value}" for value in column.values]
+            prefix = "" if column.name == "category" else f"{column.name}: "
+            labels = [f"{prefix}{value}" for value in column.values]
             blocks.append((owned @ encoder.context.tags[:, span.start + 1 : span.stop], "category", labels))
     return blocks
 

@@ -15,7 +15,7 @@ from pyarrow import Table, parquet
 
 
 def convert(file: Path, folder: Path) -> list[str]:
-    book, titles = fastexcel.read_excel(file.read_bytes()), []
+    book, titles = fastexcel.read_excel(file.read_bytes()), list[str]()
     for title in book.sheet_names:
         sheet = book.load_sheet(title, header_row=None, dtypes="string")
         if sheet.visible == "visible" and sheet.width:
