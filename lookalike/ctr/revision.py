@@ -12,8 +12,13 @@ from lookalike.store import Dataset, Store, Version, arrays
 
 
 def erase_everywhere(store: Store) -> None:
-    for file in store.versions.glob(f"*/{WEIGHTS_FILE}"):
-        erase(Version(file.parent), store.dataset())
+    """A damaged model cannot be revised, so its files are deleted."""
+    for version in store.scrubbable(WEIGHTS_FILE):
+        if not version.damaged():
+            erase(version, store.dataset())
+            continue
+        for name in (DESCRIPTION_FILE, USUAL_FILE, WEIGHTS_FILE):
+            (version.folder / name).unlink(missing_ok=True)
 
 
 def erase(version: Version, dataset: Dataset) -> None:

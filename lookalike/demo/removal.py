@@ -8,6 +8,7 @@ from lookalike.delivery import opt_outs
 from lookalike.demo.loading import FILES_FOLDER, is_generated
 from lookalike.errors import InputError
 from lookalike.ingest import generated, inbox
+from lookalike.ingest.log import Log, LogDraft
 from lookalike.store import Dataset, Version, tables
 from lookalike.store.catalog import Row, State, state_of
 from lookalike.workspace import Workspace
@@ -23,19 +24,20 @@ def remove_demo(workspace: Workspace) -> None:
         workspace.jobs.cancel(job.id)
     for schedule in workspace.jobs.schedules():
         workspace.jobs.unschedule(schedule.name)
-    with store.alone(), store.draft("data") as version:
+    with store.alone(), store.draft("data") as version, store.draft("log") as log:
         require_demo(workspace)
         for batch in inbox.waiting(store):
             batch.unlink()
         dataset = store.dataset()
         write_choices_alone(dataset, version)
+        LogDraft(Log(None), log).save()
         has_choices = len(dataset.blocked().head(1).collect()) > 0
-        with store.publishing(version) as session:
+        with store.publishing(version, log) as session:
             for table in (table for table in Row.metadata.sorted_tables if table is not State.__table__):
                 session.execute(delete(table))
             state = state_of(session)
-            state.log_version = state.model_version = state.encoded_version = None
-            state.data_version = version.name if has_choices else None
+            state.model_version = state.encoded_version = None
+            state.data_version, state.log_version = (version.name, log.name) if has_choices else (None, None)
         del dataset  # so that the sweep may take its version
         (store.root / generated.MARKER).unlink()
         shutil.rmtree(store.files / FILES_FOLDER, ignore_errors=True)

@@ -106,10 +106,12 @@ def test_every_command_works_on_the_demo(lookalike):
 
 
 @pytest.mark.usefixtures("short_training")
-def test_the_demo_runs_again_until_real_data_arrives(lookalike):
+def test_the_demo_runs_again_and_makes_way_for_real_data(lookalike):
     assert lookalike("demo", "--people", 600).status == 0
     assert "Generated shop: 500 people" in lookalike("demo", "--people", 500).out
 
     Path("users.csv").write_text("user_id\nada\n")
     assert "generated shop" in lookalike("-w", "demo-shop", "import", "--users", "users.csv").err
+    assert lookalike("demo", "--remove").status == 0
+    assert lookalike("-w", "demo-shop", "import", "--users", "users.csv").status == 0
     assert "did not generate" in lookalike("demo").err

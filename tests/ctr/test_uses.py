@@ -76,7 +76,7 @@ def test_without_events_the_history_is_earlier_clicks_and_noise_stays_noise(tmp_
     [
         (lambda rows: rows.with_columns(clicked=0), "both classes"),
         (lambda rows: rows.with_columns(clicked=2), "0 or 1"),
-        (lambda rows: rows.drop("clicked"), "no column for clicked"),
+        (lambda rows: rows.drop("clicked"), "looks like orders"),
         (lambda rows: rows.select("clicked"), "nothing to learn from"),
     ],
 )

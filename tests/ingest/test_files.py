@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from lookalike import InputError
-from lookalike.ingest import ImportOptions, limits, preview
+from lookalike.ingest import limits
 from lookalike.ingest.files.sheet import open_sheet
 from lookalike.ingest.mapping import header_test
 
@@ -157,8 +157,8 @@ def test_a_missing_file_a_folder_and_a_missing_column(shop):
 
 def test_a_preview_shows_the_mapping_and_what_is_missing(shop):
     file = shop.file("Kundennummer;Artikel;Wann\n01;A;2025-01-02\n")
-    seen = preview(file, "events", ImportOptions())
+    seen = shop.workspace.preview(file, "events")
     assert (seen.headers, seen.rows) == (["Kundennummer", "Artikel", "Wann"], [["01", "A", "2025-01-02"]])
     assert seen.mapping == {"user_id": "Kundennummer", "item_id": "Artikel"}
     assert "timestamp" in seen.problem
-    assert preview(file, "events", ImportOptions(columns={"events": {"timestamp": "wann"}})).problem is None
+    assert shop.workspace.preview(file, "events", columns={"events": {"timestamp": "wann"}}).problem is None
