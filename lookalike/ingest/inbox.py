@@ -139,7 +139,7 @@ def imported(store: Store, batches: list[Path]) -> ImportReport:
     rows = rows.with_columns(pl.when(moment.is_between(EARLIEST, LATEST)).then(moment))
     with store.draft("scratch") as scratch:
         rows.write_parquet(scratch / "posted-events.parquet")
-        return import_tables(store, {"events": scratch / "posted-events.parquet"}, ImportOptions())
+        return import_tables(store, {"events": scratch / "posted-events.parquet"}, ImportOptions(), posted=True)
 
 
 def discard(batches: list[Path]) -> None:
