@@ -6,9 +6,9 @@ A stranger has a negative number, so that an erasure can find their rows in what
 import polars as pl
 
 from lookalike.people.blocklist import DETAILS, Blocklist
-from lookalike.store import Dataset
+from lookalike.store import Dataset, tables
 
-FILE = "opt_outs.parquet"
+FILE = tables.OPT_OUTS_FILE
 COLUMNS = (*DETAILS, "mobile_ad_id")
 KEPT = pl.Schema({"person": pl.Int32(), **dict.fromkeys(COLUMNS, pl.String()), "erased": pl.Boolean()})
 PERSON = pl.col("person")
@@ -18,7 +18,7 @@ IS_NAMED = pl.any_horizontal(pl.col(COLUMNS).is_not_null())
 
 def kept(dataset: Dataset) -> pl.DataFrame:
     """What opt-outs said of each person. A stranger's row is emptied but never removed, so no number is reused."""
-    file = dataset.version / FILE
+    file = dataset.version / tables.OPT_OUTS_FILE
     return pl.read_parquet(file, glob=False) if file.exists() else KEPT.to_frame()
 
 

@@ -1,4 +1,4 @@
-"""Writes the next version of the tables, without the people whom an erasure names."""
+"""Writes the next version of the tables and of the log, without the people whom an erasure names."""
 
 from dataclasses import replace
 
@@ -41,13 +41,13 @@ def erase(store: Store, old: Dataset, matches: Matches, records: pl.DataFrame) -
         tables.PEOPLE_FILE: people,
         tables.PROFILES_FILE: old.profiles().with_columns(pl.when(~gone).then(pl.exclude("person")).name.keep()),
         tables.BLOCKED_FILE: blocklist.with_keys(keys, forgotten=True).lazy(),
-        opt_outs.FILE: opt_outs.without(old, records["person"], theirs, erased=True).lazy(),
+        tables.OPT_OUTS_FILE: opt_outs.without(old, records["person"], theirs, erased=True).lazy(),
     }
     for name in (tables.CONTACT_KEYS_FILE, tables.IMPRESSIONS_FILE, *event_files(old)):
         rows = pl.scan_parquet(old.version / name, glob=False)
         if rows.select(gone.any()).collect(engine="streaming").item():
             changed[name] = rows.filter(~gone.fill_null(False))
-    publish(store, old, changed)
+    publish(store, old, changed, lambda log: log.erase(records["person"]))
 
 
 def keys_to_block(old: Dataset, blocklist: Blocklist, matches: Matches, records: pl.DataFrame) -> pl.DataFrame:
@@ -70,5 +70,5 @@ def keys_to_block(old: Dataset, blocklist: Blocklist, matches: Matches, records:
     strangers = matches.rows.filter(pl.col("user_id").is_null(), pl.col("email").is_null(), reason=NOT_IN_BASE)
     # A phone that was blocked before is a known person's, whose erasure is being run again.
     new = strangers["phone"].filter(~blocklist.lists("phone", strangers["phone"], only_forgotten=True))
-    sole = blocklist.keyed([new]).filter(kind="phone").with_columns(kind=pl.lit(SOLE_PHONE))
+    sole = blocklist.keyed([new]).with_columns(kind=pl.lit(SOLE_PHONE))
     return pl.concat([keys.join(in_common, "key", "anti"), in_common, sole])

@@ -32,7 +32,7 @@ def suppress(store: Store, file: Path, options: ChoiceOptions) -> ChoiceReport:
         changed = {
             tables.PEOPLE_FILE: people,
             tables.BLOCKED_FILE: blocklist.with_keys(blocklist.keyed(matches.details), forgotten=False).lazy(),
-            opt_outs.FILE: opt_outs.with_listed(old, matches.everyone, matches.rows, blocklist).lazy(),
+            tables.OPT_OUTS_FILE: opt_outs.with_listed(old, matches.everyone, matches.rows, blocklist).lazy(),
         }
         publish(store, old, changed)
     return choice.report(len(matches.everyone))
@@ -68,7 +68,7 @@ def opt_in(store: Store, file: Path, options: ChoiceOptions) -> ChoiceReport:
         changed = {
             tables.PEOPLE_FILE: people,
             tables.BLOCKED_FILE: blocklist.without_keys(lifted).lazy(),
-            opt_outs.FILE: kept.lazy(),
+            tables.OPT_OUTS_FILE: kept.lazy(),
         }
-        publish(store, old, changed)
+        publish(store, old, changed, lambda log: log.opt_in(matches.certain))
     return choice.report_of_certain("They were left as they were.")

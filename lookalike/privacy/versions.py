@@ -1,9 +1,11 @@
-"""Writes the next version of the tables, with some of its files changed."""
+"""Writes the next version of the tables, and of the log of imports, with some files changed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 
 import polars as pl
 
+from lookalike.ingest.log import Log, LogDraft
 from lookalike.store import Dataset, Store, Version, tables
 from lookalike.store.catalog import state_of
 
@@ -12,11 +14,20 @@ def event_files(dataset: Dataset) -> list[str]:
     return [f"{tables.EVENTS_FOLDER}/{part.name}" for part in dataset.event_parts()]
 
 
-def publish(store: Store, old: Dataset, changed: Mapping[str, pl.LazyFrame]) -> None:
-    with store.draft("data") as version:
-        write_version(version, old, changed)
-        with store.publishing(version) as session:
-            state_of(session).data_version = version.name
+def publish(
+    store: Store, old: Dataset, changed: Mapping[str, pl.LazyFrame], amend: Callable[[LogDraft], None] | None = None
+) -> None:
+    """Both in one transaction. Hold the data lock."""
+    with ExitStack() as stack:
+        drafts = {"data_version": stack.enter_context(store.draft("data"))}
+        write_version(drafts["data_version"], old, changed)
+        if amend:
+            drafts["log_version"] = stack.enter_context(store.draft("log"))
+            amend(log := LogDraft(Log.current(store), drafts["log_version"]))
+            log.save()
+        with store.publishing(*drafts.values()) as session:
+            for column, version in drafts.items():
+                setattr(state_of(session), column, version.name)
 
 
 def write_version(version: Version, old: Dataset, changed: Mapping[str, pl.LazyFrame]) -> None:

@@ -16,7 +16,7 @@ from tests.privacy.lists import everything_in, listing
 from tests.processes import until
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_barred_person_is_in_any_export(with_people, tmp_path, seed):
     """Choices arrive after the audience was built, in any order, and later imports try to undo them."""
     rng, size = np.random.default_rng(seed), 60

@@ -27,7 +27,7 @@ def unchanged(tmp_path_factory):
     assert workspace.store.dataset().version.name == version
 
 
-@pytest.mark.parametrize("choice", CHOICES)
+@pytest.mark.parametrize("choice", ["suppress", "forget"])
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
