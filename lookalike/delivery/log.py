@@ -24,15 +24,13 @@ def entry(report: ExportReport, number: int, ticket: str | None) -> ExportRow:
 def reports_of(session: Session, rows: list[ExportRow]) -> list[ExportReport]:
     """Each under the name that its list has today."""
     names = names_by_key(session, {row.list_key for row in rows})
-    return [
-        ExportReport(
-            **row.report | {"name": names.get(row.list_key, row.report["name"])},
-            id=row.id,
-            key=row.list_key,
-            uploaded_at=row.uploaded_at and row.uploaded_at.replace(tzinfo=UTC),
-        )
-        for row in rows
-    ]
+    return [report_of(row, names.get(row.list_key, row.report["name"])) for row in rows]
+
+
+def report_of(row: ExportRow, name: str) -> ExportReport:
+    uploaded_at = row.uploaded_at and row.uploaded_at.replace(tzinfo=UTC)
+    today = {"id": row.id, "key": row.list_key, "name": name, "uploaded_at": uploaded_at}
+    return ExportReport.model_validate(row.report | today)
 
 
 def history(store: Store, ticket: str | None = None) -> list[ExportReport]:
