@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import get_args
 
 import polars as pl
 
@@ -13,12 +14,12 @@ from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import plain
 from lookalike.ingest.log import Log
 from lookalike.ingest.matching import match_people
-from lookalike.ingest.options import ImportOptions, MeasureOptions
+from lookalike.ingest.options import DateOrder, ImportOptions, MeasureOptions
 from lookalike.ingest.source import BAD_AMOUNT, Source
 from lookalike.ingest.tables import event_rows
 from lookalike.ingest.tables.event_kinds import OTHER_WEIGHT, event_weight
 from lookalike.ingest.tables.returns import net_of_returns
-from lookalike.store import Dataset, Store, tables
+from lookalike.store import Dataset, Store
 
 # Headers that only a file of conversions has. They come before those of orders.
 OWN_HEADERS = {
@@ -87,9 +88,8 @@ def _ask_about_dates(written: pl.DataFrame) -> None:
     """A date of birth looks the same as a conversion's, so this is asked and not guessed."""
     for column in written.head(1000):
         worded = column.filter(~column.str.contains(r"^[\d.,]+$") | column.str.contains(r"\..*\."))
-        if 2 * read_times(worded, time_reading([], "day-first", "UTC")).count() > column.count() or (
-            2 * read_times(worded, time_reading([], "month-first", "UTC")).count() > column.count()
-        ):
+        readings = (time_reading([], order, "UTC") for order in get_args(DateOrder))
+        if any(2 * read_times(worded, reading).count() > column.count() for reading in readings):
             raise InputError(
                 f"Does the column {column.name!r} say when each person converted? "
                 'Name it with --time-column, or give --time-column "" if no column does.'
@@ -122,10 +122,9 @@ def _with_reasons(rows: pl.DataFrame, has_times: bool) -> pl.DataFrame:
 
 def _net(rows: pl.DataFrame) -> pl.DataFrame:
     rows = rows.with_columns(item=pl.col("item_id").rank("dense"), entry=0)
-    refunds = rows.filter(pl.col("refunded") > 0).group_by("person", "order_id")
-    nothing = pl.lit(None, rows.schema["item"])
-    refunds = refunds.agg(pl.col("timestamp").min().cast(tables.TIME), pl.col("refunded").sum())
-    return net_of_returns(rows, refunds.with_columns(item=nothing))
+    orders = rows.filter(pl.col("refunded") > 0).group_by("person", "order_id")
+    refunds = orders.agg(pl.col("timestamp").min(), pl.col("refunded").sum())
+    return net_of_returns(rows, refunds.with_columns(item=pl.lit(None, rows.schema["item"])))
 
 
 def _first_of(written: pl.DataFrame, names: str) -> str | None:

@@ -31,8 +31,8 @@ def import_tables(
     """`posted` events are single lines, and not an export that has all of each order."""
     if not files:
         raise InputError("Give a file to import: events, users, items or impressions.")
-    for table in options.columns.keys() - files.keys():
-        raise InputError(f"Columns are named for {table}, but no {table} file is given.")
+    for absent in options.columns.keys() - files.keys():
+        raise InputError(f"Columns are named for {absent}, but no {absent} file is given.")
     if posted:
         options = ImportOptions(columns={"events": {"event_id": "event_id"}})  # which is no guess here
     with drafting(store, options.country) as draft:

@@ -92,8 +92,8 @@ def _people(
 
 def _items(source: Source, log: LogDraft, entry: Entry, shelf: Shelf, rows: pl.LazyFrame) -> pl.DataFrame:
     described = [name for name in ("title", "category") if name in source.mapping]
-    seen = rows.drop_nulls("item_id").group_by("item_id", *described).agg(pl.len(), counts=COUNTS.any())
-    seen = seen.collect(engine="streaming").sort("len", "item_id", *described)
+    counted = rows.drop_nulls("item_id").group_by("item_id", *described).agg(pl.len(), counts=COUNTS.any())
+    seen = counted.collect(engine="streaming").sort("len", "item_id", *described)
     seen = seen.with_columns(shelf.resolve(seen["item_id"]))
     log.write(entry, tables.ITEMS_FILE, last_said(seen.filter("counts").select("item", *described), "item"))
     return seen.select("item_id", "item").unique()
