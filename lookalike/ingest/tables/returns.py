@@ -18,7 +18,7 @@ def net_of_returns(rows: pl.DataFrame, refunds: pl.DataFrame) -> pl.DataFrame:
     `refunds` (person, order_id, item, timestamp, refunded) are the amounts of refund columns.
     A purchase that came back in full is no event any more.
     """
-    rows = rows.sort("person", "timestamp", "item", "value", "order_id", "event_id", "entry").with_row_index()
+    rows = rows.sort("person", "timestamp", "value", "item", "order_id", "event_id", "entry").with_row_index()
     # A refunded order takes in its own return, which another system's file may list too.
     sales = rows.filter(~IS_RETURN, "is_purchase", COUNTS | (STATUS == REFUNDED), VALUE > 0)
     sales = sales.with_columns(left=VALUE, is_sale=COUNTS, came_back=False)
@@ -59,14 +59,15 @@ def _taken_off(sales: pl.DataFrame, owed: pl.DataFrame, keys: list[str]) -> tupl
     due = owed.drop_nulls(keys).group_by(keys).agg(due=OWED.sum(), until=pl.col("timestamp").max())
     matching = sales.filter(pl.col("is_sale") | ("item" in keys)).join(due, keys)
     is_later, differs = pl.col("timestamp") > pl.col("until"), (LEFT - pl.col("due")).round(DECIMALS) != 0
+    matching = matching.filter(~is_later | (keys != ITEM))  # what was bought again afterwards did not come back
     matching = matching.sort(is_later, differs, "is_sale", -pl.col("index").cast(pl.Int64))
     ahead = LEFT.cum_sum().over(keys) - LEFT
     matching = matching.with_columns(taken=(pl.col("due") - ahead).clip(0, LEFT).round(DECIMALS))
     unmet = matching.group_by(keys).agg(unmet=1 - pl.col("taken").sum() / pl.col("due").first())
-    owed = owed.join(unmet, keys, "left").with_columns((OWED * pl.col("unmet").fill_null(1)).round(DECIMALS))
+    owed = owed.join(unmet, keys, "left").with_columns(OWED * pl.col("unmet").fill_null(1))
     sales = sales.join(matching.select("index", "taken"), "index", "left", maintain_order="left")
     sales = sales.with_columns((LEFT - pl.col("taken").fill_null(0)).round(DECIMALS).clip(0))
     # Money alone does not say which line came back, unless it is all of the order's.
     is_empty = LEFT == 0 if "item" in keys else (LEFT.sum().over(ORDER) == 0) & (keys == ORDER)
     sales = sales.with_columns(pl.col("came_back") | (is_empty & pl.col("taken").is_not_null()))
-    return sales.drop("taken"), owed.filter(OWED > 0).drop("unmet")
+    return sales.drop("taken"), owed.filter(OWED.round(DECIMALS) > 0).drop("unmet")
