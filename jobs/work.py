@@ -19,7 +19,7 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
         refreshed = shop.refresh(audience)
         if folder is None:
             return refreshed.summary()
-        # Each set of changes must be uploaded, so it must not replace the one before.
+        # Whoever is uploading the last changes must not find them replaced midway.
         dated = f"{shop.jobs.get(job_id).created_at:%Y%m%d-%H%M%S}" if options.get("changes") else ""
         return export(str(Path(folder, dated)), audiences=[audience], **options)
 
@@ -77,7 +77,7 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
         "ctr-compare": shop.compare_ctr,
         "ctr-score": score,
         "suppress": shop.suppress,
-        "opt-in": lambda **arguments: shop.opt_in(**arguments),
+        "opt-in": shop.opt_in,
         "forget": shop.forget,
         "demo": demo,
         "live": shop.update,

@@ -13,6 +13,7 @@ from lookalike.ctr.options import ClickOptions
 from lookalike.delivery.formats import format_for
 from lookalike.errors import InputError
 from lookalike.ingest import ImportOptions
+from lookalike.privacy.choices import ChoiceOptions
 from lookalike.seeds import seeds
 from lookalike.settings import BatchOptions, ExpandOptions, TrainOptions, audience_name
 from lookalike.store.job_records import Job, Kind, Request, Schedule
@@ -102,12 +103,15 @@ class Jobs(ScheduledQueue):
         return self.submit(request("ctr-score", file=existing(file), out=outputs.writable(Path(out)), model=model))
 
     def suppress(self, file: File, **options: Any) -> Job:
+        ChoiceOptions.of(**options)
         return self.submit(request("suppress", file=existing(file), **options))
 
     def opt_in(self, file: File, **options: Any) -> Job:
+        ChoiceOptions.of(**options)
         return self.submit(request("opt-in", file=existing(file), **options))
 
     def forget(self, file: File, removals: File | None = None, **options: Any) -> Job:
+        ChoiceOptions.of(**options)
         folder = outputs.folder_for(Path(removals)) if removals else None
         return self.submit(request("forget", file=existing(file), removals=folder, **options))
 

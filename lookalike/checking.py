@@ -5,6 +5,7 @@ from sqlalchemy import delete, select
 
 from lookalike.errors import Damaged, InputError
 from lookalike.ingest import inbox
+from lookalike.ingest.importing import rebuild_tables
 from lookalike.store import Store, Version, manifest
 from lookalike.store.catalog import (
     AudienceRow,
@@ -22,6 +23,7 @@ SUBJECTS = {
     "model": "the trained model",
     "seed": "a seed",
     "seed-model": "a seed's model",
+    "cohort": "an experiment's two groups",
     "delivery": "the record of what was exported",
 }
 NAMED = {SeedRow: "the seed", AudienceRow: "the audience", ClickModelRow: "the click model"}
@@ -73,6 +75,17 @@ def list_files_again(store: Store) -> list[str]:
     return [f"Listed the files of {version.name} as they now stand." for version in unlisted]
 
 
+def rebuild_from_log(store: Store) -> list[str]:
+    """Events, impressions and profiles follow from the log. Who is who, and who opted out, follow from nothing."""
+    if not any(version.kind == "data" and version.damaged() for version in versions(store)):
+        return []
+    try:
+        rebuild_tables(store)
+    except Damaged:
+        return []
+    return ["Rebuilt the tables from the log of imports."]
+
+
 def rebuild_models(store: Store) -> list[str]:
     """Vectors follow from the weights, and seed models from the vectors."""
     from lookalike.scoring import models
@@ -87,7 +100,8 @@ def rebuild_models(store: Store) -> list[str]:
         if state.model_version not in damaged:
             return done
         model = store.open(str(state.model_version))
-        if any(map(model.damaged, models.TRAINED_FILES)):
+        # Otherwise it stays, even without weights, so that the next training knows what to exclude.
+        if model.damaged(models.REPORT_FILE):
             state.model_version = state.encoded_version = None
             return [*done, "Dropped the damaged model. Train again, and name again any columns that it must exclude."]
     try:
@@ -113,4 +127,4 @@ def rebuild_audiences(store: Store) -> list[str]:
     return done
 
 
-REPAIRS = (list_files_again, rebuild_models, rebuild_audiences)
+REPAIRS = (list_files_again, rebuild_from_log, rebuild_models, rebuild_audiences)

@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from lookalike import progress
-from lookalike.cli.exports import Changes
+from lookalike.cli.exports import Changes, HashedPhones
 from lookalike.cli.invocation import opened
 from lookalike.cli.queued import show_queued, warn_without_worker
 from lookalike.cli.terminal import Terminal
@@ -96,13 +96,16 @@ def refresh(
     out: Annotated[Path | None, Option(metavar="DIR", help="Export it to this folder each time.")] = None,
     to: Annotated[list[str] | None, Option(metavar="FORMAT", help="May be repeated.")] = None,
     changes: Changes = False,
+    hashed_phones: HashedPhones = None,
     timezone: Zone = "UTC",
 ) -> None:
     """Build an audience again, and export it."""
     if (to or changes) and not out:
         raise InputError("Name the folder for the files with --out.")
     workspace, terminal = opened(context)
-    schedule = workspace.jobs.schedule_refresh(audience, every, out, timezone=timezone, to=to, changes=changes)
+    schedule = workspace.jobs.schedule_refresh(
+        audience, every, out, timezone=timezone, to=to, changes=changes, hashed_phones=hashed_phones
+    )
     show_schedules(workspace, terminal, [schedule])
 
 

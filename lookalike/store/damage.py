@@ -5,18 +5,20 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from lookalike.errors import Damaged
+from lookalike.store import tables
 
 RESTORE = "Restore it from a backup of the workspace"
 REPAIR = "Run `lookalike check --repair`"
 # By the kind of version that holds the file.
 REMEDIES = {
-    "data": f"{RESTORE}, or see if `lookalike check --repair` can rebuild it.",
-    "model": f"{REPAIR}, and train again if it says so.",
+    "data": f"{RESTORE}, or run `lookalike check --repair`, which rebuilds it if the log of imports is whole.",
+    "model": f"{REPAIR}, and train again if that is not enough.",
     "seed-model": f"{REPAIR}.",
     "seed": f"{RESTORE}, or add the seed again, and refresh its audiences.",
     "audience": "Refresh the audience, or delete it.",
     "click-model": "Train that click model again.",
 }
+ORIGINALS = (tables.PEOPLE_FILE, tables.ITEMS_FILE, tables.CONTACT_KEYS_FILE, tables.BLOCKED_FILE)  # not in the log
 
 
 class Problem(BaseModel):
@@ -29,7 +31,8 @@ class Problem(BaseModel):
     @classmethod
     def of(cls, file: Path, kind: str, subject: str = "") -> "Problem":
         cause = "is damaged" if file.is_file() else "is missing"
-        return cls(file=file, subject=subject, cause=cause, remedy=REMEDIES.get(kind, f"{RESTORE}."))
+        remedy = None if file.name in ORIGINALS else REMEDIES.get(kind)
+        return cls(file=file, subject=subject, cause=cause, remedy=remedy or f"{RESTORE}.")
 
     def sentence(self) -> str:
         owner = f", of {self.subject}," if self.subject else ""

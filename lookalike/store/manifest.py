@@ -3,9 +3,13 @@
 import json
 from pathlib import Path
 
+import numpy as np
+import polars as pl
+
 FILE = "manifest.json"
 
-Sizes = dict[str, list[int]]  # a file that an erasure is replacing may have either of two sizes
+# A file that an erasure is replacing may have either of two sizes. One that was listed when already damaged has none.
+Sizes = dict[str, list[int]]
 
 
 def size_of(file: Path) -> int | None:
@@ -21,10 +25,23 @@ def listing(folder: Path) -> Sizes:
 
 
 def late_listing(folder: Path) -> Sizes:
-    """For a version that has been in use, where a report may have been added, and may go again."""
+    """For a version that has been in use: a report may have been added, and may go again, and a file may be cut."""
     has_reports = folder.name.rpartition("-")[0] in ("data", "audience", "seed-model")
     kept = {name: sizes for name, sizes in listing(folder).items() if not name.startswith("tmp")}
-    return {name: sizes for name, sizes in kept.items() if not (has_reports and name.endswith(".json"))}
+    kept = {name: sizes for name, sizes in kept.items() if not (has_reports and name.endswith(".json"))}
+    return {name: sizes if can_open(folder / name) else [] for name, sizes in kept.items()}
+
+
+def can_open(file: Path) -> bool:
+    """As far as its format can tell."""
+    try:
+        if file.suffix == ".parquet":
+            pl.scan_parquet(file, glob=False).collect_schema()
+        elif file.suffix == ".npy":
+            np.load(file, mmap_mode="r")
+    except (OSError, ValueError, EOFError, pl.exceptions.PolarsError):
+        return False
+    return file.is_file()
 
 
 def read(folder: Path) -> Sizes | None:
@@ -45,4 +62,5 @@ def damaged(folder: Path, under: str = "") -> list[Path]:
         return []
     # An erasure may have replaced a file since the list was read.
     listed = read(folder) or listed
-    return [folder / name for name, size in found.items() if size not in listed[name]]
+    unexpected = [name for name, size in found.items() if size not in listed[name]]
+    return [folder / name for name in unexpected if listed[name] or not can_open(folder / name)]

@@ -7,7 +7,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlalchemy.orm import Session
 
 from lookalike.errors import InputError, NotReady
@@ -45,8 +45,14 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[Session]:
         """Transactions run one at a time, so keep them short and never nest them."""
-        with Session(self.engine, expire_on_commit=False) as session, session.begin():
-            yield session
+        try:
+            with Session(self.engine, expire_on_commit=False) as session, session.begin():
+                yield session
+        except OperationalError as error:
+            # SQLite makes an empty catalog in place of one that has gone since the workspace was opened.
+            if str(error.orig).startswith("no such table"):
+                raise pairing.lost(database.name_of(self.url)) from error
+            raise
 
     @contextmanager
     def paired_transaction(self) -> Iterator[Session]:

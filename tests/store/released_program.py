@@ -59,6 +59,10 @@ def write(folder):
     shop.expand("listed", "100%", "plain")
     shop.expand("listed", 150, "spring", holdout="20%", exclude=["top"])
     shop.export("spring", folder / "spring.csv", to="meta")
+    shop.expand_bands("top", ["10%", "30%"])
+    for size in (60, 40):
+        shop.expand("listed", size, "moved")
+        shop.export("moved", folder / "moved.csv", to="meta")
     tomorrow = datetime.now(UTC) + timedelta(1)
     planted.listed(folder / "conversions.csv", map(planted.user, range(1, PEOPLE, 2)), timestamp=tomorrow)
     for job in shop.jobs.unfinished():

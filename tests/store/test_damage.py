@@ -41,7 +41,8 @@ def test_a_wrong_catalog_is_refused_and_deletes_nothing(tmp_path, harm):
     if harm != "moved":
         foreign = (other.store.root / "catalog.db").read_bytes()
         catalog.write_bytes({"emptied": b"", "older": older, "foreign": foreign}[harm])
-    for use in (lambda: Workspace(root), shop.store.sweep, lambda: shop.import_data(users=tmp_path / "users.csv")):
+    uses = [lambda: Workspace(root), shop.store.sweep, lambda: shop.import_data(users=tmp_path / "users.csv")]
+    for use in uses + [shop.seeds] * (harm in ("moved", "emptied")):
         with pytest.raises(InputError, match=r"catalog\.db .* backup"):
             use()
     assert files_of(root) == files
@@ -66,6 +67,26 @@ def test_vectors_and_reports_are_rebuilt_when_they_are_needed(trained, harm):
     shop = Workspace(trained.store.root)
     assert shop.expand("first", 150, "again").members().equals(members)
     assert (shop.overview(), shop.check().problems) == (totals, [])
+
+
+def test_a_damaged_audience_blocks_nothing_else(trained, tmp_path):
+    trained.export("first-150", tmp_path / "sent.csv", to="meta")
+    gone = trained.audience("first-150").members()["user_id"][0]
+    for kind in ("audience", "delivery"):
+        halve(only(trained, f"{kind}-*/members.parquet"))
+    with pytest.raises(InputError, match=r"members\.parquet is damaged\. Refresh"):
+        trained.audience("first-150").members()
+    assert [audience.name for audience in trained.audiences()] == ["first-150"]
+    assert trained.forget(planted.listed(tmp_path / "erase.csv", [gone, planted.user(0)])).people == 2
+    assert gone not in trained.refresh("first-150").members()["user_id"]
+    assert [problem.subject for problem in trained.check().problems] == ["the record of what was exported"]
+
+
+def test_lost_events_are_rebuilt_from_the_log(trained):
+    events = trained.store.dataset().events().collect()
+    only(trained, "data-*/events/*.parquet").unlink()
+    assert trained.check(repair=True).problems == []
+    assert trained.store.dataset().events().collect().equals(events)
 
 
 def test_check_finds_every_damaged_file_and_repairs_what_it_can(trained, capsys):

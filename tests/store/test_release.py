@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 from sqlalchemy import MetaData, select
 
-from lookalike import Workspace
+from lookalike import InputError, Workspace
 from lookalike.jobs.work import do
 from lookalike.store.database import URL_FILE, connect, url_of
 from tests import planted
@@ -81,6 +81,10 @@ def test_a_killed_migration_changes_nothing_and_the_next_one_finds_everything(re
 
 def test_a_released_workspace_goes_on_working(released, root, tmp_path):
     shop = Workspace(root)
+    assert shop.audience("top-10pct").bands() == ["top-10-30pct"]
+    assert (shop.audience("spring").options.exclude, shop.audience("spring").experiment.state) == (["top"], "running")
+    assert shop.preview_download("plain", "meta").report.withheld > 0
+    assert shop.preview_download("moved", "meta", changes=True).report.removed > 0
     events, spring = shop.overview().events, set(shop.audience("spring").members()["user_id"])
     [queued] = shop.jobs.unfinished()
     assert do(shop, queued.id, queued.request)["size"] == 30
@@ -96,3 +100,14 @@ def test_a_released_workspace_goes_on_working(released, root, tmp_path):
     everyone = set(shop.expand("listed", "100%", "everyone").members()["user_id"])
     assert len(everyone) > 200
     assert not everyone & {*OPTED_OUT, ERASED, REFUSED, "stranger"}
+
+
+@pytest.mark.parametrize("root", ["sqlite"], indirect=True)
+def test_what_was_damaged_before_the_migration_is_noticed(root, tmp_path):
+    part = next(root.glob("versions/data-*/events/*.parquet"))
+    part.rename(tmp_path / "part")
+    with pytest.raises(InputError, match=f"{part.name} is missing"):
+        Workspace(root)
+    (tmp_path / "part").rename(part)
+    os.truncate(vectors := next(root.glob("versions/model-*/base/0/vectors.npy")), 1000)
+    assert [problem.file for problem in Workspace(root).check().problems] == [vectors]
