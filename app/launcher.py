@@ -1,14 +1,16 @@
 """Starts Streamlit with settings that keep it private. They override any config file or environment variable."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
 from streamlit import net_util
 from streamlit.web import bootstrap
 
-from lookalike import sign_in
+from lookalike import InputError, sign_in
 
+from . import session
 from .theme import THEME
 
 UPLOAD_MEGABYTES = 2000
@@ -54,6 +56,10 @@ def launch(root: Path, host: str, port: int) -> None:
     # On meeting an unknown origin, Streamlit would ask a public service for this machine's address.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     os.environ["LOOKALIKE_WORKSPACE"] = str(root)
+    try:
+        session.exports()
+    except InputError as error:
+        sys.exit(str(error))
     flags = {name.replace(".", "_"): value for name, value in settings(root, host, port).items()}
     bootstrap.load_config_options(flags)
     bootstrap.run(str(Path(__file__).with_name("main.py")), False, [], flags)

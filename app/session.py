@@ -1,15 +1,17 @@
 """The workspace, and what one visitor's pages remember."""
 
 import os
+import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from lookalike import Workspace
-from lookalike.errors import NotReady
+from lookalike import Workspace, outputs
+from lookalike.errors import InputError, NotReady
 from lookalike.insights.overview import Overview
 from lookalike.store import uploads
 
@@ -18,6 +20,18 @@ Value = TypeVar("Value")
 
 def root() -> Path:
     return Path(os.environ["LOOKALIKE_WORKSPACE"])
+
+
+def exports() -> Path:
+    """The only folder outside the workspace that a visitor can have files written to. The operator chooses it."""
+    folder = Path(os.environ.get("LOOKALIKE_EXPORTS") or f"{root().resolve()}-exports").expanduser().resolve()
+    if folder.is_relative_to(root().resolve()) or root().resolve().is_relative_to(folder):
+        raise InputError(f"The folder for exports, {folder}, must lie apart from the workspace. Start with another.")
+    return folder
+
+
+def export_folder(name: str) -> Path:
+    return outputs.inside(exports(), Path(name))
 
 
 @st.cache_resource(show_spinner=False)
@@ -51,6 +65,28 @@ def remember(slot: str, key: object, value: Value) -> Value:
 def recalled(slot: str, key: object) -> Any:
     held = st.session_state.get(f"kept {slot}")
     return held[1] if held and held[0] == key else None
+
+
+@dataclass
+class LastRequest:
+    """Makes a double click one request. Its two runs may overlap, and any call of Streamlit may stop one."""
+
+    request: object = None
+    outcome: Any = None
+    details: Any = None  # what the action has to show even if it fails
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def once(self, request: object, act: Callable[[], Value], stands: Callable[[Value], bool]) -> Value:
+        """Act, unless the very same was asked last and its outcome still stands."""
+        with self.lock:
+            if request != self.request or self.outcome is None or not stands(self.outcome):
+                self.request, self.outcome, self.details = request, None, None
+                self.outcome = act()
+            return self.outcome
+
+
+def last_request(slot: str) -> LastRequest:
+    return st.session_state.setdefault(f"last {slot}", LastRequest())
 
 
 def on_disk(upload: UploadedFile) -> Path:

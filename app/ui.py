@@ -2,8 +2,7 @@
 
 import html
 import logging
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -14,22 +13,12 @@ import streamlit as st
 from lookalike import InputError
 from lookalike.errors import is_full_disk, without_data
 
+from .wording import for_a_page
+
 Tone = Literal["plain", "quiet", "good", "verdict", "warning", "error"]
 
 FILE_HELP = "CSV, Excel (xlsx), text or Parquet, also in gzip."
 PLATFORMS = {"meta": "Meta", "google": "Google", "tiktok": "TikTok", "linkedin": "LinkedIn", "csv": "Ids (CSV)"}
-# Messages name the command line's options. On a page, those are controls.
-PAGE_WORDS = {
-    r"Give --date-order day-first or --date-order month-first": "Choose the date order",
-    r"Give --decimal point or --decimal comma": "Choose the decimal mark",
-    r"(Give|Import again with) --country": "Choose the phones' country",
-    r"Name (it|one) with --column[^\s]*( \S+=HEADER)?\.": "Choose the column yourself.",
-    r", or (use|name it with) --column": "",
-    r"Name it with --time-column.*": "Say so under the date options.",
-    r"Import them with --impressions": "Import them on the Data page",
-    r" Train one with: .*": "",
-    r"--column \w+\.(\w+)=(HEADER)?": r"the choice for \1",
-}
 
 log = logging.getLogger("lookalike.dashboard")
 
@@ -40,9 +29,7 @@ def note(text: str, tone: Tone = "plain") -> None:
 
 
 def message(text: str, tone: Tone) -> None:
-    for pattern, words in PAGE_WORDS.items():
-        text = re.sub(pattern, words, text)
-    note(text, tone)
+    note(for_a_page(text), tone)
 
 
 def title(text: str, purpose: str) -> None:
@@ -82,15 +69,24 @@ def next_step(text: str, page: str, label: str, **query: str) -> None:
         go(page, **query)
 
 
-def choose(label: str, names: Sequence[str], key: str) -> str:
-    """The choice is in the address too, so that it outlasts a reload."""
-    wanted = st.query_params.get(key)
-    if wanted in names and st.session_state.get(f"asked {key}") != wanted:
-        st.session_state[key] = wanted
-    elif st.session_state.get(key) not in names:
-        st.session_state[key] = wanted if wanted in names else names[0]
-    chosen = st.query_params[key] = st.session_state[f"asked {key}"] = st.selectbox(label, names, key=key, width=420)
-    return chosen
+def download(
+    label: str, make: Callable[[], bytes], name: str, key: str, look: Literal["primary", "secondary"] = "secondary"
+) -> None:
+    """`make` runs at the click."""
+
+    def content() -> bytes:
+        try:
+            return make()
+        except Exception as error:
+            # Streamlit would log the message, which may quote a cell.
+            log.error("A download could not be made: %s", without_data(error))
+            raise RuntimeError("See above.") from None
+
+    st.download_button(label, content, name, key=key, on_click="ignore", type=look, icon=":material/download:")
+
+
+def counted(reasons: Mapping[str, int]) -> str:
+    return "; ".join(f"{count:,} ({reason})" for reason, count in reasons.items())
 
 
 def metrics(figures: Mapping[str, object]) -> None:
@@ -106,6 +102,10 @@ def table(rows: Sequence[Mapping[str, Any]], **options: Any) -> None:
     st.dataframe(
         pl.DataFrame(rows, infer_schema_length=None), hide_index=True, placeholder="", column_config=config, **options
     )
+
+
+def moment(time: datetime) -> str:
+    return f"{time:%-d %b %Y, %H:%M:%S} UTC"
 
 
 def ago(time: datetime) -> str:

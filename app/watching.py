@@ -1,6 +1,7 @@
 """Shows jobs as they run. All of it comes from the queue, so it outlasts a reload."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import streamlit as st
 
@@ -21,6 +22,9 @@ NAMES = {
     "ctr-compare": "Training the click models",
     "ctr-score": "Scoring a file",
     "suppress": "Recording opt-outs",
+    "opt-in": "Recording opt-ins",
+    "undo": "Undoing an import",
+    "repair": "Repairing the workspace",
     "forget": "Erasing people",
     "demo": "Loading the demo shop",
     "live": "Updating seeds",
@@ -33,7 +37,11 @@ STAGES = {
 
 
 def name_of(job: Job) -> str:
-    return f"{NAMES[job.request.kind]} {job.request.subject}".strip()
+    return f"{NAMES[job.request.kind]} {job.request.subject or file_of(job)}".strip()
+
+
+def file_of(job: Job) -> str:
+    return Path(job.request.arguments.get("file", "")).name
 
 
 def stage_of(job: Job) -> str:
@@ -61,7 +69,9 @@ def ensure(kind: str, subject: str, start: Callable[[], Job]) -> None:
     last = next(iter(jobs_of(kind, subject=subject)), None)
     if last is None or last.status == "done":
         start()
-    if not watch(kind, subject=subject) and st.button(f"{NAMES[kind]} did not finish. Try again"):
+    if not watch(kind, subject=subject) and st.button(
+        f"{NAMES[kind]} did not finish. Try again", key=f"again {kind} {subject}"
+    ):
         start()
         st.rerun()
 

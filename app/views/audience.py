@@ -5,8 +5,8 @@ import streamlit as st
 from lookalike.insights.audience import Audience
 from lookalike.insights.report import Report
 
-from .. import charts, session, ui, watching
-from . import campaign, downloads
+from .. import charts, controls, session, ui, watching
+from . import campaign, downloads, upkeep
 
 KINDS = {"category": "Categories", "item": "Products", "profile": "Profiles", "activity": "Activity"}
 FACTORS_SHOWN, COMPARED = 5, 12
@@ -17,33 +17,35 @@ def show() -> None:
     shop, overview, wanted = session.shop(), session.overview(), st.query_params.get("audience")
     if wanted and watching.watch("expand", "refresh", subject=wanted):
         return
-    audiences = {audience.name: audience for audience in shop.audiences()}
+    audiences = shop.audiences()
     if overview is None or not audiences:
         if not (wanted is None and watching.watch("expand")):
             ui.next_step("There are no audiences yet.", "expand", "Build an audience")
         return
-    audience = audiences[ui.choose("Audience", list(audiences), "audience")]
-    report = verdict(audience)
+    if (audience := controls.addressed("audience", audiences)) is None:
+        return
+    report = None
+    with ui.guarded():  # a damaged audience can still be refreshed or deleted
+        report = verdict(audience)
     labels = ["Why these people", "Members", "Download", "Campaign result", "Refresh, rename, delete"]
-    evidence, members, files, result, upkeep = st.tabs(labels, key="audience tab")
+    evidence, members, files, result, settings = st.tabs(labels, key="audience tab")
     with evidence, ui.guarded():
         if report:
-            explained(
-                audience, report, [name for name in audiences if name != audience.name][:COMPARED], overview.version
-            )
+            others = [other.name for other in audiences if other.key != audience.key]
+            explained(audience, report, others[:COMPARED], overview.version)
     with members, ui.guarded():
         if report:
-            best_members(audience)
+            best_members(audience, overview.version)
     with files, ui.guarded():
         if not report:
             ui.note("This audience has not been tested, so it may be no better than a random one.", "warning")
         if report or all(job.finished for job in watching.jobs_of("report", subject=audience.name)):
             ui.note("Emails and phones are hashed by each platform's rules, and consent is checked again now.", "quiet")
-            downloads.show("audience", audience.name, audience.version.name + overview.version)
+            downloads.show("audience", audience.name, audience.key)
     with result, ui.guarded():
-        campaign.measured(audience)
-    with upkeep, ui.guarded():
-        campaign.upkeep(audience)
+        campaign.show(audience, overview.version)
+    with settings, ui.guarded():
+        upkeep.show(audience)
 
 
 def verdict(audience: Audience) -> Report | None:
@@ -57,7 +59,7 @@ def verdict(audience: Audience) -> Report | None:
         "Lift over random": f"{report.lift:.1f}\N{MULTIPLICATION SIGN}",
     }
     figures["Seed-like people found"] = f"{report.recall:.0%}"
-    figures |= {"In the holdout": audience.held} if audience.holdout else {}
+    figures |= {"In the holdout": audience.held} if audience.held else {}
     figures |= {"Expected clicks": round(audience.expected_clicks)} if audience.expected_clicks is not None else {}
     ui.metrics(figures)
     for warning in (*audience.warnings, *report.notes):
@@ -116,7 +118,7 @@ def explained(audience: Audience, report: Report, others: list[str], version: st
         st.json(audience.summary())
 
 
-def best_members(audience: Audience) -> None:
+def best_members(audience: Audience, version: str) -> None:
     best = audience.sample().best
     if not best:
         ui.note("Nobody in this audience may be reached today. Refresh it.")
@@ -136,6 +138,6 @@ def best_members(audience: Audience) -> None:
         height=480,
         column_config={"Rank": st.column_config.NumberColumn(width=40), "Why": st.column_config.TextColumn(width=640)},
     )
-    if user_id := st.text_input("Ask about any member, by customer id", width=420).strip():
-        why = session.remembered("why", (audience.version.name, user_id), lambda: audience.why(user_id))
+    if user_id := controls.text("Ask about anyone, by customer id", "asked about", width=420):
+        why = session.remembered("why", (audience.version.name, version, user_id), lambda: audience.why(user_id))
         ui.note(f"Rank {why.rank:,}, nearest to {why.group}. {why.sentence()}")

@@ -1,42 +1,83 @@
-"""An audience after it is built: its measured effect, its schedule, its name."""
+"""An audience's experiment: its start and end, and the effect that it measured."""
 
 import io
 import shutil
+from datetime import UTC, datetime
+from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from lookalike.background import schedule_name
+from lookalike.audiences.holdout import Experiment
 from lookalike.insights.audience import Audience
 from lookalike.insights.effect import Effect
 from lookalike.store import uploads
-from lookalike.store.queue import NAMED_CRONS
 
-from .. import session, ui
-from .reading import reading_options
+from .. import controls, session, ui
+from .reading import columns_read, reading_options
 
 
-def measured(audience: Audience) -> None:
-    if not audience.holdout:
+def show(audience: Audience, version: str) -> None:
+    experiment, key = audience.experiment, audience.key
+    if experiment is None:
         ui.note("To measure a campaign, build the audience with a holdout: people who see no ads, to compare with.")
         return
-    ui.note(f"{audience.power()} After the campaign, upload everyone who converted, with dates if you have them.")
-    upload = st.file_uploader("Conversions", help=ui.FILE_HELP)
-    days = st.number_input("Days after the export that count", 1, 3650, 30, width=240)
-    options = reading_options("measure", times=True)
-    with st.expander("If the column of dates is not recognised"):
-        options["time_column"] = st.text_input("Its header") or None
-        options["time_column"] = "" if st.checkbox("No column says when") else options["time_column"]
+    with st.container(border=True), ui.guarded():
+        dates(audience, experiment)
+    ui.note(f"{audience.power() or ''} After the campaign, upload your orders, or everyone who converted.", "quiet")
+    upload = st.file_uploader("Conversions", key=f"conversions {key}", help=ui.FILE_HELP)
     if upload is None:
         return
+    days = controls.number("Days after the start that count", f"window {key}", 30, whole=True, width=240)
+    options = {"window_days": days} | reading_options(upload.file_id, times=True) | named_columns(upload.file_id)
+    if not experiment.start_confirmed:
+        ui.note("Confirm the campaign's start above. It decides which conversions count.", "warning")
+        return
+    asked = audience.version.name, experiment, version, upload.file_id, options
+    result(session.remembered("effect", asked, lambda: measured(audience, upload, options)))
 
-    def measure() -> Effect:
-        file = uploads.keep(audience.store, upload.name, io.BytesIO(upload.getvalue()))
-        try:
-            return session.shop().measure(audience.name, file, window_days=days, **options)
-        finally:
-            shutil.rmtree(file.parent, ignore_errors=True)
 
-    effect = session.remembered("effect", (audience.name, upload.file_id, days, options), measure)
+def dates(audience: Audience, experiment: Experiment) -> None:
+    shop, is_over = session.shop(), experiment.state == "ended"
+    held = f" {audience.held:,} people are kept out of every file." * (not is_over)
+    ui.note(experiment.sentence() + held, "plain" if experiment.start_confirmed else "warning")
+    key = f"{audience.key} {experiment.start} {experiment.end}"
+    began, ends = (time and time.date() for time in (experiment.start, experiment.end))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        start = controls.day("First day of the campaign", f"start {key}", began or datetime.now(UTC).date(), width=220)
+        end = ends if is_over else controls.day("Release the holdout on", f"end {key}", ends, width=220)
+        if st.button("Save the dates" if experiment.start_confirmed else "Confirm the start", key=f"dates {key}"):
+            # A day that is left alone keeps its time.
+            shop.start_experiment(audience.name, None if start == began else start, None if end == ends else end)
+            st.rerun()
+        warning = f"The {audience.held:,} people in the holdout can then get ads. This cannot be undone."
+        if not is_over and controls.confirmed("Stop the experiment", warning, "Yes, stop it", f"stop {key}"):
+            shop.stop_experiment(audience.name)
+            st.rerun()
+
+
+def named_columns(key: str) -> dict[str, Any]:
+    labels = {"column": "Header for the customer", "time_column": "Header for the date"}
+    labels["value_column"] = "Header for the amount"
+    options: dict[str, Any] = {}
+    with st.expander("Choose the columns yourself", key=f"columns {key}"):
+        for place, (option, label) in zip(st.columns(len(labels)), labels.items(), strict=True):
+            with place:
+                options[option] = controls.text(label, f"{option} {key}", placeholder="From the file") or None
+        if st.checkbox("No column says when", key=f"undated {key}"):
+            options["time_column"] = ""
+    return options
+
+
+def measured(audience: Audience, upload: UploadedFile, options: dict[str, Any]) -> Effect:
+    file = uploads.keep(audience.store, upload.name, io.BytesIO(upload.getvalue()))
+    try:
+        return session.shop().measure(audience.name, file, **options)
+    finally:
+        shutil.rmtree(file.parent, ignore_errors=True)
+
+
+def result(effect: Effect) -> None:
     ui.note(effect.verdict, "verdict" if effect.outcome == "positive" else "warning")
     arms = {"Exported": effect.exported, "Holdout": effect.holdout}
     ui.table([
@@ -44,47 +85,6 @@ def measured(audience: Audience) -> None:
         | ({} if arm.value_per_person is None else {"Value per person": f"{arm.value_per_person:,.2f}"})
         for name, arm in arms.items()
     ])  # fmt: skip
-    skipped = "; ".join(f"{count:,} ({reason})" for reason, count in effect.not_counted.items())
-    ui.note(" ".join([f"Rows not counted: {skipped}."] * bool(skipped) + effect.notes), "quiet")
-
-
-def upkeep(audience: Audience) -> None:
-    shop, name = session.shop(), audience.name
-    left, right = st.columns([3, 2], gap="large")
-    with left, ui.guarded():
-        ui.heading("Refresh", "Build it again from today's data, with the same settings and holdout.")
-        if st.button("Refresh now"):
-            shop.jobs.refresh(name)
-            st.rerun()
-        scheduled(name)
-    with right, ui.guarded():
-        ui.heading("Rename or delete")
-        new_name = st.text_input("New name", name, key=f"name {name}").strip()
-        if st.button("Rename", disabled=new_name == name):
-            with ui.guarded():
-                shop.rename_audience(name, new_name)
-                ui.go("audience", audience=new_name)
-        with st.popover("Delete"):
-            ui.note(f"Delete the audience {name}, with its schedule and holdout? Downloaded files stay.", "warning")
-            if st.button("Yes, delete it", key=f"delete {audience.version.name}"):
-                shop.delete_audience(name)
-                ui.go("audience")
-
-
-def scheduled(name: str) -> None:
-    jobs = session.shop().jobs
-    for schedule in [schedule for schedule in jobs.schedules() if schedule.name == schedule_name(name)]:
-        every = next((word for word, cron in NAMED_CRONS.items() if cron == schedule.cron), f"at {schedule.cron}")
-        folder = schedule.request.arguments.get("folder")
-        ui.note(f"It is refreshed {every}" + (f", and exported to {folder}." if folder else "."), "good")
-        if st.button("End the schedule"):
-            jobs.unschedule(schedule.name)
-            st.rerun()
-        return
-    with st.form("schedule"):
-        every = st.selectbox("Refresh on a schedule", list(NAMED_CRONS), 1, str.capitalize)
-        folder = st.text_input("And export it to this folder on the server", placeholder="No files").strip()
-        to = st.multiselect("For", ui.PLATFORMS, ["meta"], ui.PLATFORMS.__getitem__)
-        if st.form_submit_button("Save the schedule"):
-            jobs.schedule_refresh(name, every, folder or None, to=to)
-            st.rerun()
+    ui.note(columns_read(effect.columns))
+    skipped = [f"Rows not counted: {ui.counted(effect.not_counted)}."] * bool(effect.not_counted)
+    ui.message(" ".join(skipped + effect.notes), "quiet")

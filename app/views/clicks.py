@@ -7,7 +7,7 @@ import streamlit as st
 from lookalike.ctr.stored import ClickReport
 from lookalike.insights.overview import Overview
 
-from .. import charts, session, ui, watching
+from .. import charts, controls, session, ui, watching
 
 ABOUT = {
     "base": "Adds up everything a person did",
@@ -72,28 +72,31 @@ def compared(reports: list[ClickReport]) -> None:
 
 
 def score_file(reports: list[ClickReport]) -> None:
-    upload = st.file_uploader("Rows like your ads shown, without the clicks", help=ui.FILE_HELP)
-    names = [report.model for report in sorted(reports, key=lambda report: not report.is_default)]
-    model = st.selectbox("Model", names, format_func=str.upper, width=240)
+    upload = st.file_uploader("Rows like your ads shown, without the clicks", key="to score", help=ui.FILE_HELP)
+    names = {report.model: report.model.upper() for report in reports}
+    default = max(reports, key=lambda report: report.is_default).model
+    model = controls.one("Model", names, "click model", default, width=240)
     if st.button("Score this file", type="primary", disabled=not upload) and upload:
         file = session.on_disk(upload)
         session.shop().jobs.score_ctr(file, file.with_name(f"{file.stem}-scored.csv"), model)
         st.rerun()
-    if not watching.watch("ctr-score"):
-        for job in [
-            job for job in watching.jobs_of("ctr-score")[:1] if job.result and Path(job.result["file"]).exists()
-        ]:
+    if watching.watch("ctr-score"):
+        return
+    for job in watching.jobs_of("ctr-score")[:1]:
+        if job.result and (file := Path(job.result["file"])).exists():
+            rows, clicks = job.result["rows"], job.result["expected_clicks"]
             ui.note(
-                f"Scored {job.result['rows']:,} rows, which should bring {job.result['clicks']:,.0f} clicks.", "good"
+                f"Scored {rows:,} rows of {watching.file_of(job)}, which should bring {clicks:,.0f} clicks.", "good"
             )
-            file = Path(job.result["file"])
-            st.download_button("Download the scores", file.read_bytes, file.name, "text/csv", on_click="ignore")
+            ui.download("Download the scores", file.read_bytes, file.name, f"scores {job.id}")
 
 
 def attended(overview: Overview) -> None:
     shop, titles, (left, right) = session.shop(), overview.top_items, st.columns(2)
-    user_id = left.text_input("Customer id").strip()
-    item = right.selectbox("Ad for", list(titles), format_func=titles.__getitem__)
+    with left:
+        user_id = controls.text("Customer id", "clicker")
+    with right:
+        item = controls.one("Ad for", titles, "ad", next(iter(titles), None))
     if not (user_id and item):
         ui.note("Enter a customer's id to see which of their past items raised or lowered the chance of a click.")
         return

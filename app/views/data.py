@@ -5,16 +5,15 @@ from datetime import datetime
 import streamlit as st
 
 from lookalike.demo import is_generated, remove_demo
-from lookalike.ingest import ImportReport
 from lookalike.insights.overview import Overview
 
-from .. import session, ui, watching
-from . import choices, importing
+from .. import controls, session, ui, watching
+from . import choices, import_log, importing
 
 
 def show() -> None:
     ui.title("Data", "Orders are enough to start. A customer list adds emails, phones, consent and profiles.")
-    overview, busy = session.overview(), watching.watch("import", "train", "demo")
+    overview, busy = session.overview(), watching.watch("import", "undo", "train", "demo")
     if overview:
         ui.metrics(
             {
@@ -28,13 +27,16 @@ def show() -> None:
             ui.next_step(
                 "The model is trained. Next, add a list of the customers you want more of.", "seeds", "Add a seed"
             )
-    files, training, opt_outs = st.tabs(["Import files", "Training", "Opt-outs and erasure"])
+    labels = ["Import files", "Past imports", "Training", "Opt-outs and erasure"]
+    files, log, training, opt_outs = st.tabs(labels, key="data tab")
     with files, ui.guarded():
         if overview and is_generated(session.shop()):
             make_way()
         else:
-            last_import()
-            importing.show(has_data=overview is not None)
+            import_log.last_report()
+            importing.show(overview.version if overview else None)
+    with log, ui.guarded():
+        import_log.show(busy)
     with training, ui.guarded():
         train(overview, busy)
     with opt_outs, ui.guarded():
@@ -43,22 +45,11 @@ def show() -> None:
 
 def make_way() -> None:
     ui.note("This is the generated shop. Remove it first, so that its made-up people do not mix with yours.")
-    with st.popover("Remove the demo shop"):
-        ui.note("Its seeds, audiences and schedules go too.", "warning")
-        if st.button("Yes, remove it"):
-            remove_demo(session.shop())
-            st.rerun()
-
-
-def last_import() -> None:
-    for job in [job for job in watching.jobs_of("import")[:1] if job.result]:
-        with st.expander(f"The last import, {ui.ago(job.created_at)}", expanded=True):
-            for file in ImportReport.model_validate(job.result).files:
-                counts = f"{file.rows:,} rows, {file.added:,} added, {file.updated:,} updated."
-                skipped = "; ".join(f"{count:,} ({reason})" for reason, count in file.skipped.items())
-                ui.note(f"{file.file}: {counts}" + f" Skipped: {skipped}." * bool(skipped), "good")
-                for note in file.notes:
-                    ui.message(note, "quiet")
+    if controls.confirmed(
+        "Remove the demo shop", "Its seeds, audiences and schedules go too.", "Yes, remove it", "demo"
+    ):
+        remove_demo(session.shop())
+        st.rerun()
 
 
 def train(overview: Overview | None, busy: bool) -> None:
@@ -76,7 +67,8 @@ def train(overview: Overview | None, busy: bool) -> None:
     else:
         ui.note("The model has not been trained yet.", "warning")
     before = last.options.exclude if last else []
-    excluded = st.multiselect("Columns to leave out", sorted({*names, *before, *(last.used if last else [])}), before)
+    columns = sorted({*names, *(last.used if last else [])})
+    excluded = controls.several("Columns to leave out", columns, f"left out {last and last.trained_at}", before)
     if st.button("Train again" if last else "Train", type="primary", disabled=busy):
         shop.jobs.train(**(last.options.model_dump() if last else {}) | {"exclude": excluded})
         st.rerun()

@@ -8,10 +8,11 @@ from lookalike.audiences.holdout import power_sentence
 from lookalike.insights.overview import Overview
 from lookalike.insights.quality import Quality
 from lookalike.insights.report import NO_DIFFERENT
+from lookalike.seeds.seeds import Seed
 from lookalike.settings import ExpandOptions, audience_name
-from lookalike.sizes import people_in
+from lookalike.sizes import people_in, ranks_in
 
-from .. import charts, session, ui, watching
+from .. import charts, controls, session, ui, watching
 from . import filters
 
 PERCENTAGES = [f"{share:g}%" for share in (0.1, 0.2, 0.5, 1, 2, 3, 4, 5, 7.5, 10, 15, 20, 25, 30, 40, 50, 75, 100)]
@@ -22,7 +23,7 @@ CONTACTS = {"email-or-phone": "An email or a phone", "email": "An email", "phone
 def show() -> None:
     ui.title("Expand", "A small audience is closest to your seed. A large one reaches more people.")
     shop, overview = session.shop(), session.overview()
-    seeds = {seed.name: seed for seed in shop.seeds()}
+    seeds = shop.seeds()
     if overview is None or not seeds:
         ui.next_step("An audience grows from a seed, and there is none yet.", "seeds", "Add a seed")
         return
@@ -30,78 +31,82 @@ def show() -> None:
         if not watching.watch("train"):
             ui.next_step("The model has to learn from your data first.", "data", "Go to Data")
         return
-    seed = ui.choose("Seed", list(seeds), "seed")
-    quality = quality_of(seed, seeds[seed].version.name)
+    if (seed := controls.addressed("seed", seeds)) is None:
+        return
+    quality = quality_of(seed)
     if quality and not quality.distinctive:
         ui.note(f"This seed is weak. {NO_DIFFERENT}", "warning")
-    for warning in seeds[seed].warnings:
+    for warning in seed.warnings:
         ui.note(warning, "warning")
+    lists = {each.version.name: each.name for each in [*seeds, *shop.audiences()]}
     sizing, shaping = st.columns([5, 3], gap="large")
     with shaping:
-        options = shaped(overview, seed)
-    key = seeds[seed].version.name, overview.version, options["where"], options["exclude"], options["has"]
-    eligible = session.remembered("eligible", key, lambda: shop.eligible(seed, **options))
+        options = shaped(overview, sorted(set(lists.values()) - {seed.name}))
+    key = seed.key, lists, overview.version, options["where"], options["exclude"], options["has"]
+    eligible = session.remembered("eligible", key, lambda: shop.eligible(seed.name, **options))
     if not eligible:
         ui.note("Nobody is left after these filters and exclusions. Loosen them.", "warning")
         return
     with sizing:
-        size = sized(quality, eligible, options["holdout"])
+        end, smaller = sized(overview.reachable)
     with shaping:
-        unit = [
-            smaller
-            for smaller in (PERCENTAGES if "%" in size else map(str, COUNTS))
-            if people_in(smaller, eligible) < people_in(size, eligible)
-        ]
-        start = st.selectbox(
-            "Skip the best",
-            unit,
-            None,
-            placeholder="Nobody",
-            help="For bands that do not overlap: build 1%, then 5% and skip 1%.",
-        )
-    build(seed, f"{start}-{size}" if start else size, options)
+        helps = "For bands that do not overlap: build 1%, then 5% and skip 1%."
+        start = controls.one("Skip the best", smaller, f"skip {'%' in end}", placeholder="Nobody", help=helps)
+    size = f"{start}-{end}" if start else end
+    asked = ranks_in(size, eligible)
+    ranks = range(asked.start, min(asked.stop, eligible))
+    with sizing:
+        if not ranks:
+            ui.note("Nobody is left after skipping the best. Skip fewer, or choose a larger size.", "warning")
+            return
+        if ranks != asked:
+            ui.note(f"Only {eligible:,} people are eligible, so the audience will be smaller than you ask.", "warning")
+        forecast(quality, ranks, eligible, options["holdout"])
+    build(seed, size, options)
 
 
-def quality_of(seed: str, version: str) -> Quality | None:
+def quality_of(seed: Seed) -> Quality | None:
     """The last curve stays in view while a newer one is worked out."""
-    if quality := session.shop().seed_quality(seed):
-        return session.remember("quality", version, quality)
-    watching.ensure("assess", seed, lambda: session.shop().jobs.assess_seed(seed))
-    return session.recalled("quality", version)
+    if quality := session.shop().seed_quality(seed.name):
+        return session.remember("quality", seed.version.name, quality)
+    watching.ensure("assess", seed.name, lambda: session.shop().jobs.assess_seed(seed.name))
+    return session.recalled("quality", seed.version.name)
 
 
-def shaped(overview: Overview, seed: str) -> dict[str, Any]:
-    shop = session.shop()
-    others = sorted({*(each.name for each in shop.seeds()), *(each.name for each in shop.audiences())} - {seed})
+def shaped(overview: Overview, others: list[str]) -> dict[str, Any]:
+    helps = "A random share that is kept out of every file, so that you can measure what the campaign really did."
     options: dict[str, Any] = {
-        "has": st.selectbox(
-            "People must have", CONTACTS, None, CONTACTS.__getitem__, placeholder="No contact detail needed"
-        ),
-        "exclude": st.multiselect("Leave out", others, placeholder="Other seeds and audiences"),
+        "has": controls.one("People must have", CONTACTS, "has", placeholder="No contact detail needed"),
+        "exclude": controls.several("Leave out", others, "leave out", placeholder="Other seeds and audiences"),
         "where": filters.show(overview, "audience"),
+        "holdout": controls.one("Holdout", ["5%", "10%", "20%", "50%"], "holdout", placeholder="None", help=helps),
     }
-    helps = "A random share that is never exported, so that you can measure what the campaign really did."
-    options["holdout"] = st.selectbox("Holdout", ["5%", "10%", "20%", "50%"], None, placeholder="None", help=helps)
-    if shop.ctr_models():
-        titles = overview.top_items
-        options["for_item"] = st.selectbox(
-            "Order by the chance of a click on", titles, None, titles.__getitem__, placeholder="No ad"
-        )
+    if session.shop().ctr_models():
+        label = "Order by the chance of a click on"
+        options["for_item"] = controls.one(label, overview.top_items, "for item", placeholder="No ad")
     return options
 
 
-def sized(quality: Quality | None, eligible: int, holdout: str | None) -> str:
-    if st.segmented_control("Size as", ["Percentage", "People"], default="Percentage", required=True) == "Percentage":
-        size = str(st.select_slider("Size", PERCENTAGES, "5%"))
-    else:
-        counts = [0, *(count for count in COUNTS if count < eligible), eligible][-40:]
-        usual = min(counts[1:], key=lambda count: abs(count - eligible / 20))
-        size = str(st.select_slider("Size", counts, usual, "{:,}".format) or 1)
-    count = people_in(size, eligible)
+def sized(reachable: int) -> tuple[str, list[str]]:
+    """The size, and the smaller ones of its kind. The steps do not depend on the filters."""
+    units = ["Percentage", "People"]
+    unit = st.segmented_control("Size as", units, default=units[0], required=True, key="unit", persist_state="page")
+    if unit == "Percentage":
+        share = st.select_slider("Size", PERCENTAGES, "5%", key="share", persist_state="page")
+        return share, PERCENTAGES[: PERCENTAGES.index(share)]
+    counts = [count for count in COUNTS if count < reachable]
+    steps = sorted({1, *counts, max(reachable, 2), st.session_state.get("count", 1)})
+    usual = min(steps, key=lambda count: abs(count - reachable / 20))
+    size = st.select_slider("Size", steps, usual, "{:,}".format, key="count", persist_state="page")
+    return str(size), [str(count) for count in counts if count < size]
+
+
+def forecast(quality: Quality | None, ranks: range, eligible: int, holdout: str | None) -> None:
+    count = len(ranks)
     if quality is None:
         ui.metrics({"People": count, "Eligible": eligible})
-        return size
-    lift, recall = quality.at(count / eligible)
+        return
+    lift, recall = quality.between(ranks.start / eligible, ranks.stop / eligible)
     ui.metrics(
         {
             "People": count,
@@ -109,7 +114,7 @@ def sized(quality: Quality | None, eligible: int, holdout: str | None) -> str:
             "Seed-like people found": f"{recall:.0%}",
         }
     )
-    charts.curve(quality, count / eligible)
+    charts.curve(quality, ranks.stop / eligible)
     advice = (
         f"Suggested size: {quality.suggested_reach * 100:g}% of the {eligible:,} eligible people. "
         if quality.suggested_reach
@@ -121,15 +126,25 @@ def sized(quality: Quality | None, eligible: int, holdout: str | None) -> str:
     )
     if holdout:
         ui.note(power_sentence(count - (held := people_in(holdout, count)), held), "quiet")
-    return size
 
 
-def build(seed: str, size: str, options: dict[str, Any]) -> None:
-    shop, default = session.shop(), audience_name(seed, None, ExpandOptions.of(size=size))
-    name = st.text_input("Name of the audience", placeholder=default, width=420).strip() or default
-    taken = name in [audience.name for audience in shop.audiences()]
-    if taken:
-        ui.note(f"An audience named {name} exists. Building replaces it, and keeps its holdout.", "warning")
-    if st.button("Replace the audience" if taken else "Build the audience", type="primary"):
-        shop.jobs.expand(seed, size, name, report=True, **options)
+def build(seed: Seed, size: str, options: dict[str, Any]) -> None:
+    shop, default = session.shop(), audience_name(seed.name, None, ExpandOptions.of(size=size))
+    name = controls.text("Name of the audience", "audience name", placeholder=default, width=420) or default
+    request, last = (seed.key, size, name, options), session.last_request("audience")
+    waiting = [job for job in watching.jobs_of("expand", subject=name) if not job.finished]
+    if waiting and request != last.request:
+        ui.note(f"Another audience named {name} is being built. Choose another name.", "warning")
+        return
+    old = next((audience for audience in shop.audiences() if audience.name == name), None)
+    if old:
+        kept = ", and keeps its holdout" * bool(old.holdout and old.row.seed == seed.name and not options["holdout"])
+        ui.note(f"An audience named {name} exists. Building replaces it{kept}.", "warning")
+    label = "Replace the audience" if old else "Build the audience"
+    if st.button(label, type="primary", key=f"build {seed.key} {old and old.key}"):
+        last.once(
+            request,
+            lambda: shop.jobs.expand(seed.name, size, name, report=True, **options),
+            lambda job: not shop.jobs.get(job.id).finished,
+        )
         ui.go("audience", audience=name)

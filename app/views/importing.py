@@ -1,15 +1,16 @@
 """Uploads, with a preview and the mapping of columns."""
 
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from lookalike import InputError
 from lookalike.ingest import Preview
 
-from .. import session, ui
-from .reading import reading_options
+from .. import controls, session, ui
+from .reading import COLUMNS, read_with, reading_options
 
 TABLES = {
     "events": "Orders or other events",
@@ -17,77 +18,71 @@ TABLES = {
     "items": "Products (optional)",
     "impressions": "Ads shown (optional)",
 }
-PERSON = {"user_id": "Customer id", "email": "Email", "phone": "Phone"}
-ITEM = {"item_id": "Product id", "title": "Product name", "category": "Category"}
-COLUMNS = {
-    "events": PERSON | ITEM | {"timestamp": "Date", "value": "Line total", "unit_price": "Unit price"}
-    | {"quantity": "Quantity", "event_type": "Kind of event", "order_id": "Order number"},
-    "users": PERSON | {"country": "Country", "consent": "Accepts marketing", "opted_out": "Opted out"},
-    "items": ITEM,
-    "impressions": {"clicked": "Clicked", "user_id": "Customer id", "item_id": "Product or ad id", "timestamp": "Date"},
-}  # fmt: skip
-NONE = "(none)"
 
 
-def show(has_data: bool) -> None:
+def show(version: str | None) -> None:
     places = [*st.columns(2), *st.columns(2)]
     sent = {
-        table: place.file_uploader(label, key=session.fresh_key(table), help=ui.FILE_HELP)
+        table: upload
         for place, (table, label) in zip(places, TABLES.items(), strict=True)
+        if (upload := place.file_uploader(label, key=session.fresh_key(table), help=ui.FILE_HELP))
     }
-    files = {table: session.on_disk(upload) for table, upload in sent.items() if upload}
-    if not files:
+    if not sent:
         return
-    reading = reading_options("import", times=True)
-    columns, ready = {}, set()
-    for table, file in files.items():
+    reading, columns = reading_options(session.fresh_key("import"), times=True), {}
+    for table, upload in sent.items():
         with st.container(border=True), ui.guarded():
-            columns[table], problem = mapped(table, file, reading)
-            if problem:
-                ui.message(problem, "error")
-            else:
-                ready.add(table)
-    replace = has_data and st.checkbox("Replace these tables, instead of adding to them")
-    then_train = st.checkbox("Train afterwards", True, help="Without it, newcomers are ranked by the model as it is.")
-    if st.button("Import", type="primary", disabled=ready != files.keys()):
-        options: dict[str, Any] = files | reading
+            if (changed := mapped(table, upload, reading, version)) is not None:
+                columns[table] = changed
+    these = " ".join(upload.file_id for upload in sent.values())
+    replace = bool(version) and st.checkbox("Replace these tables, instead of adding to them", key=f"replace {these}")
+    if version and "events" in sent:
+        helps = "Needed only if an import kept orders as a newer file has them, and this file is in fact the newer."
+        reading["exported_at"] = st.datetime_input(
+            "When the orders were exported (UTC)", None, key=f"exported {these}", help=helps, width=320
+        )
+    helps = "Without it, newcomers are ranked by the model as it is."
+    then_train = st.checkbox("Train afterwards", True, key="then train", help=helps)
+    if st.button("Import", type="primary", disabled=columns.keys() != sent.keys(), key=f"import {these}"):
+        options: dict[str, Any] = {table: session.on_disk(upload) for table, upload in sent.items()} | reading
         session.shop().jobs.import_data(columns=columns, replace=replace, then_train=then_train, **options)
-        session.clear(*TABLES)
+        session.clear("import", *TABLES)
         st.rerun()
 
 
-def mapped(table: str, file: Path, reading: dict[str, Any]) -> tuple[dict[str, str], str | None]:
-    """The columns that the visitor changed, and what would stop the import."""
+def mapped(table: str, upload: UploadedFile, reading: dict[str, Any], version: str | None) -> dict[str, str] | None:
+    """The columns that the visitor changed, or None if the file cannot be imported so."""
+    file, changed = session.on_disk(upload), st.session_state.setdefault(f"changed {upload.file_id}", {})
 
     def previewed(slot: str, **options: Any) -> Preview:
-        return session.remembered(
-            f"{slot} {table}", (file, options), lambda: session.shop().preview(file, table, **options)
-        )
+        key = upload.file_id, version, options
+        return session.remembered(f"{slot} {table}", key, lambda: session.shop().preview(file, table, **options))
 
     ui.heading(
         TABLES[table].removesuffix(" (optional)"), f"The first rows of {file.name}, and what we take each column for."
     )
+    # One choice can move other guesses, so what is shown is always the reading under all the choices.
     with st.spinner("Reading the file"):
-        first = previewed("first look")
-    st.dataframe(
-        pl.DataFrame(first.rows, dict.fromkeys(first.headers, pl.String), orient="row"),
-        height=180,
-        hide_index=True,
-        placeholder="",
-    )
-    changed, places, headers = {}, st.columns(4), [NONE, *first.headers]
-    for number, (column, label) in enumerate(COLUMNS[table].items()):
-        guess = first.mapping.get(column, NONE)
-        chosen = places[number % 4].selectbox(label, headers, headers.index(guess), key=f"{file.parent.name} {column}")
-        if chosen != guess:
-            changed[column] = "" if chosen == NONE else chosen
-    if (
-        first.problem
-        and "consent" in first.problem
-        and st.checkbox("No column says who consented", key=f"{file.parent.name} unasked")
-    ):
+        try:
+            preview = previewed("look", columns={table: dict(changed)}, **reading)
+        except InputError as error:
+            preview = previewed("first look").model_copy(update={"problem": str(error)})
+    rows = pl.DataFrame(preview.rows, dict.fromkeys(preview.headers, pl.String), orient="row")
+    st.dataframe(rows, height=180, hide_index=True, placeholder="")
+    headers = {"": "(none)"} | {header: header for header in preview.headers}
+    for number, column in enumerate(preview.columns):
+        if number % 4 == 0:
+            places = st.columns(4)
+        with places[number % 4]:
+            shown = changed.get(column, preview.mapping.get(column, ""))
+            controls.entry(COLUMNS.get(column, column), headers, shown, changed, column, upload.file_id)
+    if preview.consent_columns:
+        ui.note(f"Who may get ads is read from: {', '.join(preview.consent_columns)}.")
+    ui.message(" ".join([read_with(preview.reading), *preview.notes]), "quiet")
+    if not preview.problem:
+        return dict(changed)
+    ui.message(preview.problem, "error")
+    if "consent" in preview.problem and st.button("No column says who consented", key=f"unasked {upload.file_id}"):
         changed["consent"] = ""
-    if not changed and not any(reading.values()):
-        return changed, first.problem
-    with st.spinner("Checking the file"):
-        return changed, previewed("second look", columns={table: changed}, **reading).problem
+        st.rerun()
+    return None

@@ -12,7 +12,30 @@ BADGES = {"queued": "gray", "running": "blue", "done": "green", "failed": "red",
 
 def show() -> None:
     ui.title("Jobs", "Long work runs in the background, and goes on when you close this page.")
+    with st.expander("Check the workspace", key="health"), ui.guarded():
+        health()
     listing()
+
+
+def health() -> None:
+    shop = session.shop()
+    ui.note("Looks for files that are missing or damaged, as after a full disk or a copy that was cut short.", "quiet")
+    for job in watching.jobs_of("repair")[:1]:
+        if job.result:
+            done = " ".join(job.result["repaired"]) or "Nothing could be rebuilt."
+            ui.message(f"Last repair, {ui.ago(job.created_at)}: {done}", "plain")
+    if st.button("Check now"):
+        session.remember("check", None, shop.check())
+    if (found := session.recalled("check", None)) is None:
+        return
+    for problem in found.problems:
+        ui.message(problem.sentence(), "error")
+    if not found.problems:
+        ui.note("Every file was there and whole.", "good")
+    elif st.button("Repair what can be rebuilt", type="primary"):
+        shop.jobs.repair()
+        session.remember("check", None, None)
+        st.rerun()
 
 
 @st.fragment(run_every=2)
@@ -34,7 +57,7 @@ def listing() -> None:
 
 def row(job: Job) -> None:
     queue = session.shop().jobs
-    with st.container(border=True, gap="xsmall"):
+    with st.container(border=True, gap="xsmall", key=f"job {job.id}"):
         what, when, status, action = st.columns([6, 2, 1.5, 1.5], vertical_alignment="center")
         what.text(watching.name_of(job))
         when.caption(ui.ago(job.created_at))

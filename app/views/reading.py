@@ -7,6 +7,10 @@ import streamlit as st
 from babel import Locale
 from phonenumbers import SUPPORTED_REGIONS
 
+from lookalike.ingest.layouts import Reading
+
+from .. import controls
+
 ORDERS = {"day-first": "Day first (31/12/2025)", "month-first": "Month first (12/31/2025)"}
 MARKS = {"point": "Point (1,234.50)", "comma": "Comma (1.234,50)"}
 COUNTRIES = dict(
@@ -15,21 +19,44 @@ COUNTRIES = dict(
         key=lambda pair: pair[1],
     )
 )
-ZONES = sorted(zone for zone in available_timezones() if "/" in zone)
+ZONES = ["UTC", *sorted(zone for zone in available_timezones() if "/" in zone)]
+COLUMNS = {
+    "user_id": "Customer id", "email": "Email", "phone": "Phone", "country": "Country", "mobile_ad_id": "Mobile ad id",
+    "consent": "Accepts marketing", "opted_out": "Opted out",
+    "item_id": "Product id", "title": "Product name", "category": "Category",
+    "timestamp": "Date", "time": "Date", "time_of_day": "Time of day", "updated_at": "Last changed",
+    "value": "Line total", "unit_price": "Unit price", "quantity": "Quantity", "refunded": "Amount refunded",
+    "event_type": "Kind of event", "order_id": "Order number", "event_id": "Id of the row",
+    "status": "Payment status", "cancelled": "Cancelled", "clicked": "Clicked",
+}  # fmt: skip
+
+
+def columns_read(columns: dict[str, str]) -> str:
+    read = (f"{header} (as {COLUMNS.get(column, column).lower()})" for column, header in columns.items())
+    return f"Read from: {', '.join(read)}."
+
+
+def read_with(reading: Reading) -> str:
+    choices = {
+        "Time zone": reading.timezone if "timestamp" in reading.mapping else None,
+        "Dates": ORDERS.get(reading.date_order or ""),
+        "Decimal mark": MARKS.get(reading.decimal or ""),
+        "Phones' country": COUNTRIES.get(reading.country or ""),
+    }
+    return " ".join(f"{label}: {choice}." for label, choice in choices.items() if choice)
 
 
 def reading_options(key: str, *, times: bool) -> dict[str, Any]:
-    choices = {
-        "country": ("Phones' country", COUNTRIES, "From the file"),
-        "decimal": ("Decimal mark", MARKS, "From the file"),
-    }
+    choices: dict[str, tuple[str, controls.Choices, str]] = {}
     if times:
-        zones = dict(zip(ZONES, ZONES, strict=True))
         choices = {
             "date_order": ("Date order", ORDERS, "From the file"),
-            "timezone": ("Time zone", zones, "UTC"),
-        } | choices
-    return {
-        option: place.selectbox(label, list(names), None, names.__getitem__, key=f"{key} {option}", placeholder=default)
-        for place, (option, (label, names, default)) in zip(st.columns(len(choices)), choices.items(), strict=True)
-    }
+            "timezone": ("Time zone", ZONES, "As last time, or UTC"),
+        }
+    choices["country"] = "Phones' country", COUNTRIES, "From the file"
+    choices["decimal"] = "Decimal mark", MARKS, "From the file"
+    chosen = {}
+    for place, (option, (label, names, default)) in zip(st.columns(len(choices)), choices.items(), strict=True):
+        with place:
+            chosen[option] = controls.one(label, names, f"{key} {option}", placeholder=default)
+    return chosen

@@ -1,9 +1,11 @@
 """Seeds: from a file, from pasted text, or from a rule."""
 
+import hashlib
 import io
 import shutil
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import streamlit as st
 
@@ -11,9 +13,9 @@ from lookalike.insights.overview import Overview
 from lookalike.seeds.seeds import Seed
 from lookalike.store import uploads
 
-from .. import session, ui
+from .. import controls, session, ui
 from . import downloads, filters
-from .reading import reading_options
+from .reading import columns_read, reading_options
 
 
 def show() -> None:
@@ -22,87 +24,91 @@ def show() -> None:
     if overview is None:
         ui.next_step("A seed is matched against your own people, so import those first.", "data", "Go to Data")
         return
-    upload, paste, rule = st.tabs(["Upload a list", "Paste a list", "Build from a rule"])
+    upload, paste, rule = st.tabs(["Upload a list", "Paste a list", "Build from a rule"], key="seeds tab")
     with upload, ui.guarded():
         file = st.file_uploader("Ids, emails or phone numbers", key="seed file", help=ui.FILE_HELP)
-        name = st.text_input("Name", Path(file.name).stem.strip()[:60] if file else "", width=420)
-        options = matching_options("upload")
+        options = named("upload", Path(file.name).stem.strip()[:60] if file else "") | matching_options("upload")
         if st.button("Match this list", type="primary", disabled=not file) and file:
-            add(name, file.name, io.BytesIO(file.getvalue()), options)
+            from_list(file.name, file.getvalue(), options)
     with paste, ui.guarded():
-        text, name = (
-            st.text_area("One id, email or phone number on each line"),
-            st.text_input("Name", key="pasted", width=420),
-        )
-        options = matching_options("paste")
+        text = st.text_area("One id, email or phone number on each line", key="pasted")
+        options = named("paste") | matching_options("paste")
         if st.button("Match these people", type="primary"):
-            add(name, "the pasted list", io.BytesIO(text.encode()), options)
+            from_list("the pasted list", text.encode(), options)
     with rule, ui.guarded():
-        from_rule(overview)
+        options = described(overview) | named("rule")
+        if st.button("Find these people", type="primary"):
+            add(options, lambda: session.shop().add_rule_seed(**options))
     last_added()
-    stored(overview)
+    stored()
+
+
+def named(key: str, default: str = "") -> dict[str, Any]:
+    """Leave to replace is given for one seed as it stands, and ends with that."""
+    name = controls.text("Name", f"{key} name", placeholder=default, width=420) or default
+    old = next((seed for seed in session.shop().seeds() if seed.name == name), None)
+    replace = old and st.checkbox("Replace the seed of this name", key=f"{key} replace {old.version.name}")
+    return {"name": name, "replace": bool(replace)}
 
 
 def matching_options(key: str) -> dict[str, Any]:
-    with st.expander("More options"):
-        people, values = st.columns(2)
+    with st.expander("More options", key=f"{key} options"):
         return {
-            "column": people.text_input("Header of the column that names people", key=f"{key} column") or None,
-            "value_column": values.text_input("Header of a column of values, to weigh people by", key=f"{key} value")
-            or None,
+            "column": controls.text("Header of the column that names people", f"{key} column") or None,
+            "value_column": controls.text("Header of a column of values, to weigh people by", f"{key} value") or None,
             **reading_options(key, times=False),
-            "replace": st.checkbox("Replace a seed of the same name", key=f"{key} replace"),
         }
 
 
-def add(name: str, file_name: str, stream: IO[bytes], options: dict[str, Any]) -> None:
-    asked = name, hash(stream.read()), options, session.shop().overview().version
-    if session.recalled("asked seed", asked) and name.strip() in [seed.name for seed in session.shop().seeds()]:
-        return  # the second half of a double click
-    stream.seek(0)
-    file = uploads.keep(session.shop().store, file_name, stream)
-    rest = file.with_name(f"unmatched-{file.stem}.csv")
-    st.session_state["added"] = None
-    try:
-        st.session_state["added"] = session.shop().add_seed(name.strip(), file, unmatched=rest, **options).name
-        session.remember("asked seed", asked, True)
-    finally:
-        unmatched = rest.read_bytes() if rest.exists() else b""
-        st.session_state["unmatched"] = unmatched if unmatched.count(b"\n") > 1 else None
-        shutil.rmtree(file.parent, ignore_errors=True)
+def add(request: dict[str, Any], make: Callable[[], Seed]) -> None:
+    shop = session.shop()
+    session.last_request("seed").once(
+        request | {"replace": None, "data": shop.overview().version},
+        make,
+        lambda made: made.version.name in [seed.version.name for seed in shop.seeds()],
+    )
 
 
-def from_rule(overview: Overview) -> None:
+def from_list(file_name: str, content: bytes, options: dict[str, Any]) -> None:
+    shop = session.shop()
+
+    def match() -> Seed:
+        file = uploads.keep(shop.store, file_name, io.BytesIO(content))
+        rest = file.with_name(f"unmatched-{file.stem}.csv")
+        try:
+            return shop.add_seed(file=file, unmatched=rest, **options)
+        finally:
+            unmatched = rest.read_bytes() if rest.exists() else b""
+            shutil.rmtree(file.parent, ignore_errors=True)
+            last.details = unmatched if unmatched.count(b"\n") > 1 else None
+
+    last = session.last_request("seed")
+    add(options | {"list": hashlib.sha256(content).digest()}, match)
+
+
+def described(overview: Overview) -> dict[str, Any]:
     left, right = st.columns(2)
-    titles = overview.top_items
-    rule: dict[str, Any] = {
-        "items": left.multiselect(
-            "Bought any of these products",
-            titles,
-            format_func=lambda item: titles.get(item, item),
-            accept_new_options=True,
-        ),
-        "categories": right.multiselect("Or bought in any of these categories", overview.categories),
-        "days": left.number_input("Only in the last … days of your data", 1, 36_500, None, placeholder="Any time"),
-    }
-    if top := right.number_input("Only the top … % by spend", 0.1, 100.0, None, 1.0, "%g", placeholder="Everyone"):
-        rule["top_spenders"] = f"{top:g}%"
-    if len(overview.event_types) > 1:
-        rule["event_types"] = left.multiselect(
-            "Count these kinds of event", overview.event_types, placeholder="Purchases"
+    titles, rule = overview.top_items, dict[str, Any]()
+    with left:
+        rule["items"] = controls.several("Bought any of these products", titles, "items", accept_new_options=True)
+        rule["days"] = controls.number(
+            "Only in the last … days of your data", "days", whole=True, placeholder="Any time"
         )
-    if overview.impressions:
-        rule["clicked"] = right.multiselect("Clicked the ad for", titles, format_func=titles.__getitem__)
-    rule["where"], name = filters.show(overview, "rule"), st.text_input("Name", key="rule name", width=420)
-    if st.button("Find these people", type="primary"):
-        st.session_state["added"] = st.session_state["unmatched"] = None
-        again = bool(session.recalled("asked rule", (name, rule)))
-        st.session_state["added"] = session.shop().add_rule_seed(name.strip(), replace=again, **rule).name
-        session.remember("asked rule", (name, rule), True)
+        if len(overview.event_types) > 1 or st.session_state.get("event types"):
+            label = "Count these kinds of event"
+            rule["event_types"] = controls.several(label, overview.event_types, "event types", placeholder="Purchases")
+    with right:
+        rule["categories"] = controls.several("Or bought in any of these categories", overview.categories, "categories")
+        if (top := controls.number("Only the top … % by spend", "top", placeholder="Everyone")) is not None:
+            rule["top_spenders"] = f"{top:g}%"
+        if overview.impressions or st.session_state.get("clicked"):
+            rule["clicked"] = controls.several("Clicked the ad for", titles, "clicked")
+    return rule | {"where": filters.show(overview, "rule")}
 
 
 def last_added() -> None:
-    seeds = [seed for seed in session.shop().seeds() if seed.name == st.session_state.get("added")]
+    last = session.last_request("seed")
+    seeds = [seed for seed in session.shop().seeds() if last.outcome and seed.key == last.outcome.key]
     for seed in seeds:
         describe(seed, "good")
     with st.container(horizontal=True):
@@ -110,7 +116,7 @@ def last_added() -> None:
             "Expand this seed", type="primary", icon=":material/arrow_forward:", icon_position="right"
         ):
             ui.go("expand", seed=seeds[0].name)
-        if rows := st.session_state.get("unmatched"):
+        if rows := last.details:
             st.download_button(
                 "Download the rows that did not match", rows, "unmatched.csv", "text/csv", on_click="ignore"
             )
@@ -119,31 +125,21 @@ def last_added() -> None:
 def describe(seed: Seed, tone: ui.Tone) -> None:
     ui.note(f"{seed.name} has {seed.size:,} people. {seed.sentence()}", tone)
     if seed.match:
-        used = ", ".join(
-            f"{header} (as {kind.replace('user_id', 'customer id')})" for kind, header in seed.match.columns.items()
-        )
-        ui.message(" ".join([f"Read from: {used}.", *seed.match.notes]), "quiet")
+        ui.message(" ".join([columns_read(seed.match.columns), *seed.match.notes]), "quiet")
     for warning in seed.warnings:
         ui.note(warning, "warning")
 
 
-def stored(overview: Overview) -> None:
-    seeds = {seed.name: seed for seed in session.shop().seeds()}
-    if not seeds:
+def stored() -> None:
+    if not (seeds := session.shop().seeds()):
         return
     ui.heading("Your seeds")
-    ui.table(
-        [
-            {"Seed": s.name, "People": s.size, "Changed": ui.ago(s.created_at), "From": s.sentence()}
-            for s in seeds.values()
-        ]
-    )
-    with st.expander("Download or delete a seed"):
-        seed = seeds[st.selectbox("Seed", list(seeds), width=420)]
+    ui.table([{"Seed": s.name, "People": s.size, "Changed": ui.ago(s.created_at), "From": s.sentence()} for s in seeds])
+    with st.expander("Download or delete a seed", key="stored seed"), ui.guarded():
+        if (seed := controls.addressed("seed", seeds)) is None:
+            return
         ui.note("Platforms can exclude these people, so that ads reach only new ones.", "quiet")
-        downloads.show("seed", seed.name, seed.version.name + overview.version)
-        with st.popover("Delete"):
-            ui.note(f"Delete the seed {seed.name}? Its audiences stay, but can no longer be refreshed.", "warning")
-            if st.button("Yes, delete it", key=f"delete {seed.version.name}"):
-                session.shop().delete_seed(seed.name)
-                st.rerun()
+        downloads.show("seed", seed.name, seed.key)
+        if controls.confirmed("Delete", f"Delete the seed {seed.name}?", "Yes, delete it", seed.key):
+            session.shop().delete_seed(seed.name)
+            ui.go("seeds")

@@ -33,6 +33,11 @@ def show() -> None:
         ui.note(
             "The base has grown by more than a fifth since the last training. Train again on the Data page.", "warning"
         )
+    if shop.removals():
+        ui.note(
+            "Erased people are still on a platform. Their removal files wait under Data, Opt-outs and erasure.",
+            "warning",
+        )
     if unfinished := shop.jobs.unfinished():
         ui.heading("Running now")
         watching.follow([job.id for job in unfinished])
@@ -52,7 +57,7 @@ def show() -> None:
                     f"{audience.size:,} people like {audience.row.seed}, built {ui.ago(audience.row.created_at)}",
                     "quiet",
                 )
-            if st.button("Open", key=f"open {audience.version.name}"):
+            if st.button("Open", key=f"open {audience.key}"):
                 ui.go("audience", audience=audience.name)
 
 

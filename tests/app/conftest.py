@@ -1,8 +1,17 @@
 import html
+import json
+import os
 import re
+import shutil
 
 import pytest
+from playwright.sync_api import sync_playwright
+from pydantic_core import to_jsonable_python
+from sqlalchemy import text
 from streamlit.testing.v1 import AppTest
+
+from lookalike import InputError
+from lookalike.jobs.work import do
 
 
 class Page:
@@ -47,3 +56,28 @@ class Page:
 @pytest.fixture
 def page(monkeypatch):
     return lambda workspace, name, **query: Page(workspace, name, monkeypatch, **query)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (program := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program).new_context(viewport={"width": 1400, "height": 1000})
+
+
+def queued(workspace, kind):
+    return [job.request.arguments for job in workspace.jobs.unfinished() if job.request.kind == kind]
+
+
+def work_off(workspace, kind):
+    """Do the one waiting job of this kind as a worker would, without the seconds that a worker takes to start."""
+    [job] = [job for job in workspace.jobs.unfinished() if job.request.kind == kind]
+    try:
+        outcome = {"result": to_jsonable_python(do(workspace, job.id, job.request))}
+    except InputError as error:
+        outcome = {"error": str(error)}
+    ended = "update workflow_status set status = 'SUCCESS', output = :output, deduplication_id = null"
+    with workspace.store.transaction() as session:
+        session.execute(text(f"{ended} where workflow_uuid = :id"), {"output": json.dumps(outcome), "id": job.id})
+    return workspace.jobs.get(job.id)

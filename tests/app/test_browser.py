@@ -1,13 +1,10 @@
 """A marketer's first five minutes, in a real browser against `lookalike serve`."""
 
-import os
-import shutil
 import subprocess
 
 import polars as pl
 import psutil
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from lookalike import Workspace
 from tests import planted
@@ -17,18 +14,9 @@ from tests.processes import free_port, running
 NAME = "**vip** <i>&amp; :red[x]"
 
 
-@pytest.fixture
-def browser_page():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1400, "height": 1000})
-        page.set_default_timeout(120_000)
-        yield page
-
-
-def test_from_an_empty_workspace_to_a_meta_file(browser_page, tmp_path):
-    page, port, foreign = browser_page, free_port(), []
+def test_from_an_empty_workspace_to_a_meta_file(chromium, tmp_path):
+    page, port, foreign = chromium.new_page(), free_port(), []
+    page.set_default_timeout(120_000)
     users = planted.users(900).with_columns(pl.Series("Accepts Marketing", ["yes"] * 800 + ["no"] * 100))
     users.write_csv(tmp_path / "customers.csv", separator=";")
     planted.events(people=900).write_csv(tmp_path / "orders.csv")
@@ -60,7 +48,7 @@ def test_from_an_empty_workspace_to_a_meta_file(browser_page, tmp_path):
         click("Add a seed")
         upload("Ids, emails or phone numbers", "seed.csv")
         name = page.get_by_label("Name", exact=True).first
-        expect(name).to_have_value("seed", timeout=60_000)
+        expect(name).to_have_attribute("placeholder", "seed", timeout=60_000)
         name.fill(NAME)
         name.press("Enter")
         click("Match this list")

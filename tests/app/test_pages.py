@@ -8,7 +8,7 @@ from lookalike import Workspace
 from lookalike.demo import load_demo
 from lookalike.sign_in import SignIn
 from tests import planted
-from tests.app.conftest import Page
+from tests.app.conftest import Page, queued, work_off
 from tests.ctr import logs
 from tests.ctr.conftest import imported
 from tests.processes import PROGRAM
@@ -30,10 +30,6 @@ PROVIDER = {
     "client_secret": "secret",
     "server_metadata_url": "https://id.example.com/.well-known/openid-configuration",
 }
-
-
-def queued(workspace, kind):
-    return [job.request.arguments for job in workspace.jobs.unfinished() if job.request.kind == kind]
 
 
 @pytest.mark.parametrize("name", EMPTY)
@@ -58,6 +54,7 @@ def test_a_bug_shows_no_traceback_and_logs_no_data(page, tmp_path, monkeypatch, 
 
 def test_start_shows_the_base_and_leads_to_an_audience(page, trained):
     start = page(trained, "start")
+    assert "Columns used: age, region" in page(trained, "data").notes()
     assert start.metrics["People"] == "1,800"
     assert "150 people like first" in start.notes()
     assert "No worker" in start.notes("warning")
@@ -66,7 +63,7 @@ def test_start_shows_the_base_and_leads_to_an_audience(page, trained):
 def test_data_asks_about_dates_and_takes_a_corrected_mapping(page, tmp_path):
     workspace = Workspace(tmp_path)
     data = page(workspace, "data").upload("Orders", "Who,sku,date\n1,tea,01/02/2025\n")
-    assert "no column for user_id" in data.notes("error")
+    assert "no column for the customer" in data.notes("error")
     assert "Choose the date order" in data.set("selectbox", "Customer id", "Who").notes("error")
     assert data.find("button", "Import").disabled
     data.set("selectbox", "Date order", "day-first").click("Import")
@@ -75,19 +72,12 @@ def test_data_asks_about_dates_and_takes_a_corrected_mapping(page, tmp_path):
     assert f"{workspace.import_data(**arguments).first_event:%F}" == "2025-02-01"
 
 
-def test_an_erasure_needs_a_confirmation(page, trained, tmp_path):
-    data = page(trained, "data").upload("A list of people to erase", planted.user(1))
-    assert "Columns used: age, region" in data.notes()
-    assert data.find("button", "Erase").disabled
-    data.set("text_input", "Folder", str(tmp_path / "removals")).set("checkbox", "I understand", True).click("Erase")
-    assert len(queued(trained, "forget")) == 1
-
-
 def test_the_demo_makes_way_for_real_data(page, tmp_path):
-    workspace = Workspace(tmp_path)
+    workspace = Workspace(tmp_path / "shop")
     page(workspace, "start").click("Load the demo")
     assert queued(workspace, "demo") == [{}]
     load_demo(workspace, people=500)
+    workspace.suppress(planted.listed(tmp_path / "stop.csv", workspace.audiences()[0].members()["user_id"][:1]))
     assert "Import a file first" in page(workspace, "data").click("Yes, remove it").notes()
     assert (workspace.seeds(), workspace.audiences(), workspace.training()) == ([], [], None)
 
@@ -134,11 +124,8 @@ def test_an_audience_from_verdict_to_deletion(page, trained, tmp_path):
     audience.report(), audience.sample()
     shown = page(trained, "audience", audience=TRICKY)
     assert "times as many people like your seed" in shown.notes("verdict")
-    assert "in the holdout" in shown.click("Make the file for Meta").notes("good")
-    assert "inconclusive" in shown.upload("Conversions", "\n".join(map(planted.user, range(600, 1800, 7)))).notes()
-    assert shown.find("download_button", "Download for Meta")
-    trained.suppress(planted.listed(tmp_path / "stop.csv", audience.members()["user_id"][:1]))
-    assert shown.run().find("button", "Make the file for Meta")
+    assert "Experiments withhold" in shown.click("Make the file for Meta").notes()
+    assert (trained.exports(), trained.audience(TRICKY).experiment.start) == ([], None)
     assert "refreshed daily" in shown.click("Save the schedule").notes("good")
     assert "Choose another" in shown.set("text_input", "New name", "first-150").click("Rename").notes("error")
     shown.click("Yes, delete it")
@@ -154,6 +141,9 @@ def test_click_models_are_compared_and_explained(page, tmp_path):
     assert clicks.app.dataframe[0].value["Model"].tolist() == ["DIN (default)"]
     assert "Nobody here" in clicks.set("text_input", "Customer id", "nobody").notes("error")
     assert "chance of a click is" in clicks.set("text_input", "Customer id", "u1").notes("good")
+    clicks.upload("Rows like", logs.tastes(300)["impressions"].head(7).write_csv(), "ads.csv").click("Score this file")
+    work_off(workspace, "ctr-score")
+    assert "Scored 7 rows of ads.csv" in clicks.run().notes("good")
 
 
 def test_jobs_are_cancelled_and_retried(page, tmp_path):

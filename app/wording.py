@@ -1,0 +1,36 @@
+"""The workspace's messages name the command line's options. On a page, those are controls."""
+
+import re
+
+# In order: an earlier pattern takes its words before a later one sees them.
+PAGE_WORDS = {
+    r"Give --date-order day-first or --date-order month-first": "Choose the date order",
+    r"Give --decimal point or --decimal comma": "Choose the decimal mark",
+    r"Give --country": "Choose the phones' country",
+    r"give --country": "choose the phones' country",
+    r"with --country": "with the phones' country chosen",
+    r"Name (it|one) with --column[^\s]*( \S+=HEADER)?\.": "Choose the column yourself.",
+    r", or (use|name it with) --column(?=\.)": ", or choose the column yourself",
+    r"name it with --column \w+\.consent=HEADER.*": (
+        "choose it under Accepts marketing, or under Opted out if yes is a refusal."
+    ),
+    r"with --column users.user_id=HEADER, or go by email with .*": "under Customer id, or choose none to go by email.",
+    r"Name it with --time-column.*": "Choose the column yourself, or say that none does.",
+    r"Import them with --impressions": "Import them on the Data page",
+    r"give --(confirm|skip-unreadable)": "send the list again and tick the box",
+    r"give --hashed-phones [\w-]+": "say so below",
+    r"with --exported-at": "and say when it was exported",
+    r"--decimal\b": "choosing the decimal mark",
+    r"--date-order\b": "choosing the date order",
+    r"Run `lookalike check --repair`": "Repair the workspace on the Jobs page",
+    r"`lookalike check --repair`": "a repair, on the Jobs page,",
+    r",( or)? with `lookalike [^`]*`(, or with \w+\(\))?": "",
+    r" Train one with: .*": "",
+    r"no column for user_id": "no column for the customer",
+}
+
+
+def for_a_page(message: str) -> str:
+    for pattern, words in PAGE_WORDS.items():
+        message = re.sub(pattern, words, message)
+    return message

@@ -1,0 +1,71 @@
+"""A page of the dashboard in Chromium, driven by what a visitor sees."""
+
+from playwright.sync_api import expect
+
+
+class Tab:
+    def __init__(self, page, address):
+        self.page, self.address = page, address
+        page.set_default_timeout(60_000)
+
+    def open(self, path):
+        self.page.goto(f"{self.address}/{path}")
+        self.page.get_by_role("heading", level=1).wait_for()
+        return self.settled()
+
+    def settled(self):
+        """The pause lets a run begin, so that the one before is not taken for it."""
+        self.page.wait_for_timeout(250)
+        self.page.locator("[data-test-script-state=notRunning]").wait_for()
+        return self
+
+    def shown(self, locator):
+        return locator.filter(visible=True)
+
+    def text(self, words):
+        return self.shown(self.page.get_by_text(words))
+
+    def sees(self, words):
+        self.text(words).first.wait_for()
+        return self.settled()
+
+    def button(self, name):
+        return self.shown(self.page.get_by_role("button", name=name, exact=True))
+
+    def click(self, name):
+        self.button(name).first.click()
+        return self.settled()
+
+    def press(self, words):
+        """A tab, a checkbox or an expander."""
+        self.shown(self.page.get_by_text(words, exact=True)).last.click()
+        return self.settled()
+
+    def field(self, label):
+        return self.shown(self.page.locator(f'input[aria-label$="{label}"], textarea[aria-label="{label}"]')).first
+
+    def fill(self, label, text):
+        self.field(label).fill(text)
+        self.field(label).blur()
+        return self.settled()
+
+    def pick(self, label, option):
+        self.field(label).click()
+        self.field(label).fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.get_by_role("heading", level=1, include_hidden=True).click(force=True)  # closes the list
+        return self.settled()
+
+    def upload(self, label, file):
+        self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(file)
+        return self.settled()
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.button(name).first.click()
+        return download.value.path()
+
+    def has_metric(self, label, value):
+        metric = self.page.get_by_test_id("stMetric").filter(has=self.page.get_by_text(label, exact=True))
+        expect(metric.get_by_test_id("stMetricValue")).to_have_text(value, timeout=30_000)
+        return self

@@ -1,0 +1,154 @@
+"""A page does what it shows, whatever happens in between. In a real browser, which keeps state of its own.
+
+The tests share one server and one workspace, and use Python as the other tab. No worker runs, so jobs stay queued.
+"""
+
+import subprocess
+import sys
+import zipfile
+
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+from lookalike.cli.serve import is_listening
+from tests import planted
+from tests.app.browser import Tab
+from tests.app.conftest import queued
+from tests.conftest import copy_of
+from tests.processes import free_port, until
+
+MAKE = "Make the file for Ids (CSV)"
+
+
+@pytest.fixture(scope="module")
+def shop(planted_original, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    shop = copy_of(planted_original, folder)
+    twins = pl.DataFrame({"item_id": ["item-0", "item-30"], "title": "Mug"})
+    shop.import_data(**planted.written(folder, items=twins))
+    return shop
+
+
+@pytest.fixture(scope="module")
+def address(shop):
+    port = free_port()
+    with subprocess.Popen([sys.executable, "-m", "lookalike.app", shop.store.root, "127.0.0.1", str(port)]) as server:
+        try:
+            until(lambda: is_listening("127.0.0.1", port), 0.2)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def tab(chromium, address, shop):
+    with chromium.new_page() as page:
+        yield Tab(page, address)
+    for job in shop.jobs.unfinished():
+        shop.jobs.cancel(job.id)
+
+
+def names(things):
+    return {thing.name for thing in things}
+
+
+def test_expand_keeps_every_choice(tab, shop, seed_of):
+    for name, group in (("second", 1), ("third", 2)):
+        seed_of(shop, planted.in_group(group, 40), name)
+    tab.open("expand?seed=second").pick("Leave out", "first-150").fill("Name of the audience", "mine")
+    tab.shown(tab.page.get_by_role("radio", name="People")).click()
+    tab.settled()
+    while tab.page.get_by_test_id("stSliderThumbValue").inner_text() != "1,000":
+        tab.page.get_by_role("slider").press("ArrowRight")
+        tab.settled()
+    tab.pick("Skip the best", "100").pick("Filter on profile columns", "age")
+    tab.fill("From", "200").sees("Nobody is left").fill("From", "25")
+    seed_of(shop, planted.in_group(3, 40), "a newcomer")
+    tab.pick("Seed", "third").has_metric("People", "900").click("Build the audience")
+    [asked] = until(lambda: queued(shop, "expand"))
+    assert (asked["seed"], asked["size"], asked["name"]) == ("third", "100-1000", "mine")
+    assert (asked["exclude"], asked["where"][0]["values"]) == (["first-150"], ["25.0"])
+
+
+def test_expand_builds_from_the_seed_in_its_address_or_from_none(tab, shop, seed_of):
+    for name in ("wanted", "withdrawn"):
+        seed_of(shop, planted.in_group(4, 40), name)
+    tab.open("expand?seed=withdrawn").sees("Build the audience")
+    shop.delete_seed("withdrawn")
+    tab.click("Build the audience").sees("There is no seed named withdrawn")
+    assert queued(shop, "expand") == []
+    tab.pick("Seed", "wanted").page.reload()
+    tab.pick("Holdout", "10%").click("Build the audience")
+    assert [asked["seed"] for asked in until(lambda: queued(shop, "expand"))] == ["wanted"]
+
+
+def test_a_confirmation_closes_with_what_it_deleted(tab, shop, seed_of):
+    for name in ("one", "two"):
+        seed_of(shop, planted.in_group(5, 40), name)
+        shop.expand("first", 20, name, scorer="centroid")
+    seeds, audiences = names(shop.seeds()), names(shop.audiences())
+    tab.open("audience?audience=two").press("Refresh, rename, delete").click("Delete").click("Yes, delete it")
+    until(lambda: "two" not in names(shop.audiences()))
+    expect(tab.settled().button("Yes, delete it")).to_have_count(0)
+    tab.open("seeds").press("Download or delete a seed").pick("Seed", "one").click("Delete").click("Yes, delete it")
+    until(lambda: "one" not in names(shop.seeds()))
+    expect(tab.settled().button("Yes, delete it")).to_have_count(0)
+    assert (names(shop.seeds()), names(shop.audiences())) == (seeds - {"one"}, audiences - {"two"})
+
+
+def test_a_rule_is_saved_as_it_is_shown_or_refused(tab, shop):
+    tab.open("seeds").press("Build from a rule").fill("Name", "mugs")
+    tab.pick("Bought any of these products", "Mug (item-0)").pick("Bought any of these products", "Mug (item-30)")
+    tab.fill("% by spend", "150").click("Find these people").sees("up to 100%")
+    assert "mugs" not in names(shop.seeds())
+    tab.fill("% by spend", "").click("Find these people").sees("mugs has")
+    buyers = planted.events().filter(pl.col("item_id").is_in(["item-0", "item-30"]))
+    assert set(shop.seed("mugs").members()["user_id"]) == set(buyers["user_id"])
+
+
+def test_a_download_is_made_at_the_click(tab, shop, tmp_path):
+    tab.open("seeds").press("Download or delete a seed").pick("Seed", "first").press("Ids (CSV)")
+    leaving, *staying = shop.seed("first").members()["user_id"]
+    tab.click(MAKE).sees("The file holds 120 people")
+    shop.suppress(planted.listed(tmp_path / "stop.csv", [leaving]))
+    assert set(pl.read_csv(tab.download("Download for Ids (CSV)"))["user_id"]) == set(staying)
+
+
+def test_removals_stay_pending_through_reloads_until_the_upload_is_confirmed(tab, shop, seed_of, tmp_path):
+    def changes():
+        tab.open("seeds?seed=sent").press("Download or delete a seed").press("Ids (CSV)")
+        return tab.press("Only the additions and removals that the platform still needs").click(MAKE)
+
+    leaving = seed_of(shop, planted.in_group(1, 50), "sent").members()["user_id"][-3:]
+    shop.confirm_upload(shop.download("sent", "csv", "seed").report.id)
+    shop.suppress(planted.listed(tmp_path / "stop.csv", leaving))
+    with zipfile.ZipFile(changes().download("Download for Ids (CSV)")) as files:
+        assert set(pl.read_csv(files.read("sent-csv-remove.csv"))["user_id"]) == set(leaving)
+    tab.sees("I have uploaded this")
+    changes().sees("The file holds 0 additions and 3 removals").click("I have uploaded this")
+    tab.sees("The file holds 0 additions and 0 removals")
+
+
+def test_the_count_is_shown_before_an_opt_out_and_a_tick_is_for_one_list(tab, shop, tmp_path):
+    planted.events(people=120).write_csv(tmp_path / "orders.csv")
+    planted.events(people=121).write_csv(tmp_path / "other.csv")
+    tab.open("data").press("Opt-outs and erasure").upload("A list of ids", tmp_path / "orders.csv")
+    expect(tab.sees("looks like a file of orders").button("Record these opt-outs")).to_be_disabled()
+    expect(tab.press("Yes, all 120 are meant").button("Record these opt-outs")).to_be_enabled()
+    tab.upload("A list of ids", tmp_path / "other.csv").sees("This list names 121 of your 1,800 people")
+    expect(tab.button("Record these opt-outs")).to_be_disabled()
+    tab.press("Yes, all 121 are meant").click("Record these opt-outs").sees("Recording opt-outs other.csv")
+    assert [asked["confirm"] for asked in queued(shop, "suppress")] == [True]
+
+
+def test_an_import_reads_the_columns_as_they_are_shown(tab, shop, tmp_path):
+    file = tmp_path / "orders.csv"
+    file.write_text("customer id,sku,date,price,qty,total,Status,Subscribed\nann,tea,2025-03-14,2,3,5,paid,yes\n")
+    tab.open("data").upload("Orders", file).sees("Who may get ads is read from: Subscribed")
+    for label, header in {"Payment status": "Status", "Accepts marketing": "Subscribed", "Unit price": "price"}.items():
+        expect(tab.field(label)).to_have_value(header)
+        tab.pick(label, "(none)")
+    tab.pick("Payment status", "Status").click("Import")
+    [asked] = until(lambda: queued(shop, "import"))
+    assert asked["columns"] == {"events": {"status": "Status", "consent": "", "unit_price": ""}}
