@@ -41,9 +41,9 @@ def drafting(store: Store, country: str | None = None) -> Iterator["Draft"]:
                 state.data_version = version.name
             if country:
                 state.settings = state.settings | {"country": country}
+        log.release()
         if old:
             old.version.release()
-            log.version.release()
 
 
 class Draft:

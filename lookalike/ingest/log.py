@@ -75,6 +75,10 @@ class Log:
         assert self._version
         return self._version
 
+    def release(self) -> None:
+        if self._version:
+            self._version.release()
+
     def entries(self) -> list[Entry]:
         return sorted((entry for each in self.index.imports for entry in each.files), key=lambda entry: entry.position)
 

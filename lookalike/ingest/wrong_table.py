@@ -13,15 +13,16 @@ REPEATS = 0.1  # a customer list may hold a few people twice
 
 def refuse_other_table(sheet: Sheet, table: str, named: dict[str, str]) -> None:
     own = guess_mapping(sheet, table, named)
-    usable = all(own.keys() & group for group in REQUIRED[table])
+    missing = [group[0] for group in REQUIRED[table] if not own.keys() & group]
+    usable = not missing
     other, header = _looks_like(sheet, {name: named[name] for name in named if name in HEADERS["events"]})
     # Any of the four may name people and items, so only these mix-ups are told from a file that can be used.
     clear = other == "impressions" or table in ("users", "items")
     if other and other != table and (not usable or (clear and table != "impressions")):
-        way_out = f" If it really is {NAMES[table]}, rename or remove that column." * usable
+        way_out = "rename or remove that column" if usable else f"name the column for {missing[0]} with --column"
         raise InputError(
             f"{sheet.name} looks like {NAMES[other]}, by its column {header!r}, and was given as {NAMES[table]}. "
-            f"Import it as {other}.{way_out}"
+            f"Import it as {other}. If it really is {NAMES[table]}, {way_out}."
         )
 
 

@@ -11,6 +11,8 @@ import polars as pl
 import sqlalchemy as sa
 from alembic import op
 
+from lookalike.errors import InputError
+from lookalike.people.blocklist import Blocklist
 from lookalike.store.versions import Version
 
 TIME = pl.Datetime("us", "UTC")
@@ -21,11 +23,33 @@ TABLES = ("users", "items", "impressions", "events")
 def upgrade(root: Path) -> None:
     op.add_column("state", sa.Column("log_version", sa.String))
     connection = op.get_bind()
-    if data_version := connection.scalar(sa.text("SELECT data_version FROM state")):
-        log = Version.create(root / "versions", "log")
-        write_log(root / "versions" / data_version, log.path)
-        log.seal()
-        connection.execute(sa.text("UPDATE state SET log_version = :name"), {"name": log.name})
+    data_version, secret = connection.execute(sa.text("SELECT data_version, secret FROM state")).one()
+    if data_version is None:
+        return
+    data, log = root / "versions" / data_version, Version.create(root / "versions", "log")
+    try:
+        write_log(data, log.path)
+        data_version = with_opt_outs_applied(data, secret)
+    except (FileNotFoundError, pl.exceptions.ComputeError):
+        raise InputError(f"A file in {data} is missing or damaged. Restore it from a backup to upgrade.") from None
+    log.seal()
+    update = sa.text("UPDATE state SET log_version = :log, data_version = :data")
+    connection.execute(update, {"log": log.name, "data": data_version})
+
+
+def with_opt_outs_applied(data: Path, secret: str) -> str:
+    """Format 1 took an opt-out under another form of someone's address for a stranger's. Returns a version's name."""
+    people = pl.read_parquet(data / "people.parquet", glob=False)
+    barred = Blocklist(pl.read_parquet(data / "blocked.parquet", glob=False), secret).bars(people)
+    if not (barred & ~people["suppressed"]).any():
+        return data.name
+    new = Version.create(data.parent, "data")
+    (new / "events").mkdir()
+    names = {str(file.relative_to(data)) for file in data.rglob("*.parquet")}
+    new.keep(Version(data), *(names - {"people.parquet"}))
+    people.with_columns(pl.col("suppressed") | barred).write_parquet(new / "people.parquet")
+    new.seal()
+    return new.name
 
 
 def write_log(data: Path, log: Path) -> None:
