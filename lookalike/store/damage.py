@@ -16,6 +16,8 @@ REMEDIES = {
     "seed-model": f"{REPAIR}.",
     "seed": f"{RESTORE}, or add the seed again, and refresh its audiences.",
     "audience": "Refresh the audience, or delete it.",
+    "cohort": f"{RESTORE}, or stop that experiment and delete its audience.",
+    "delivery": f"{RESTORE}, or delete that list on the platform, and export it as a new one.",
     "click-model": "Train that click model again.",
 }
 ORIGINALS = (tables.PEOPLE_FILE, tables.ITEMS_FILE, tables.CONTACT_KEYS_FILE, tables.BLOCKED_FILE)  # not in the log
