@@ -1,5 +1,7 @@
 """Opt-outs, opt-ins and erasure."""
 
+from typing import Any
+
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
@@ -19,7 +21,7 @@ class Chosen(People):
     confirm: bool = Field(False, description="Go on although the list names a large share of the base.")
     skip_unreadable: bool = Field(False, description="Go on although some people cannot be read.")
 
-    def options(self) -> dict[str, object]:
+    def options(self) -> dict[str, Any]:
         return self.model_dump(include={"country", "confirm", "skip_unreadable"})
 
 
