@@ -8,7 +8,6 @@ import polars as pl
 from lookalike.people.blocklist import DETAILS, Blocklist
 from lookalike.store import Dataset, tables
 
-FILE = tables.OPT_OUTS_FILE
 COLUMNS = (*DETAILS, "mobile_ad_id")
 KEPT = pl.Schema({"person": pl.Int32(), **dict.fromkeys(COLUMNS, pl.String()), "erased": pl.Boolean()})
 PERSON = pl.col("person")

@@ -60,4 +60,4 @@ def write_choices_alone(dataset: Dataset, version: Version) -> None:
     for name, schema in empty.items():
         schema.to_frame().write_parquet(version / name)
     version.keep(dataset.version, tables.BLOCKED_FILE)
-    opt_outs.kept(dataset).filter(opt_outs.IS_STRANGER).write_parquet(version / opt_outs.FILE)
+    opt_outs.kept(dataset).filter(opt_outs.IS_STRANGER).write_parquet(version / tables.OPT_OUTS_FILE)
