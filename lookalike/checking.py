@@ -26,7 +26,11 @@ SUBJECTS = {
     "cohort": "an experiment's two groups",
     "delivery": "the record of what was exported",
 }
-NAMED = {SeedRow: "the seed", AudienceRow: "the audience", ClickModelRow: "the click model"}
+NAMED = {
+    "the seed": select(SeedRow.version, SeedRow.name),
+    "the audience": select(AudienceRow.version, AudienceRow.name),
+    "the click model": select(ClickModelRow.version, ClickModelRow.name),
+}
 
 
 class CheckReport(BaseModel):
@@ -44,8 +48,9 @@ def check(store: Store, *, repair: bool = False) -> CheckReport:
 def versions(store: Store) -> dict[Version, str]:
     """Every version in use, and what it belongs to."""
     with store.paired_transaction() as session:
-        rows = [(row, noun) for table, noun in NAMED.items() for row in session.scalars(select(table))]
-        subjects = {row.version: f"{noun} {row.name!r}" for row, noun in rows}
+        subjects = {
+            version: f"{noun} {name!r}" for noun, query in NAMED.items() for version, name in session.execute(query)
+        }
         opened = [store.open(name) for name in sorted(filter(None, versions_in_use(session)))]
     return {version: subjects.get(version.name) or SUBJECTS.get(version.kind, "") for version in opened}
 

@@ -101,7 +101,8 @@ def take_in(store: Store) -> ImportReport | None:
         known_bad = set(failed(store))
         fresh = [batch for batch in waiting(store) if batch not in known_bad][:MOST_BATCHES]
         groups = [group for group in (sorted(known_bad), fresh) if group]
-        reports, causes = [], []
+        reports: list[ImportReport] = []
+        causes: list[str] = []
         while groups and len(causes) < MOST_FAILURES:
             group = groups.pop()
             try:

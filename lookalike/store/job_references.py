@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from lookalike.errors import NotFound
 from lookalike.store.catalog import AudienceRow, SeedRow
 from lookalike.store.job_records import Request
+from lookalike.store.references import names_by_key
 
 Named = type[SeedRow] | type[AudienceRow]
 
@@ -20,19 +21,19 @@ REFERENCES: dict[str, dict[str, tuple[Named, ...]]] = {
 
 
 def with_keys(session: Session, request: Request) -> Request:
-    keys = {}
+    keys: dict[str, tuple[str, str]] = {}
     for argument, tables in REFERENCES.get(request.kind, {}).items():
         given = request.arguments.get(argument, [])
         for table in tables:
             names = [str(name) for name in given] if isinstance(given, list) else [given]
-            rows = session.scalars(select(table).where(table.name.in_(names)))
-            keys |= {row.key: (argument, row.name) for row in rows}
+            rows = session.execute(select(table.key, table.name).where(table.name.in_(names)))
+            keys |= {key: (argument, name) for key, name in rows}
     return request.model_copy(update={"keys": keys})
 
 
 def with_todays_names(session: Session, request: Request) -> dict[str, Any]:
     """The request's arguments."""
-    today = {row.key: row.name for table in (SeedRow, AudienceRow) for row in session.scalars(select(table))}
+    today = names_by_key(session, request.keys)
     arguments = dict(request.arguments)
     for key, (_, name) in request.keys.items():
         if key not in today:
