@@ -79,7 +79,7 @@ def is_guessed_id(sheet: Sheet, column: Identifier) -> bool:
 
 
 def mixed_contacts(sheet: Sheet, directory: Directory, header: str, cells: pl.Series) -> dict[str, pl.Series]:
-    """By kind, the cells of the one identifying column that look like an email or a phone, whether or not it is known."""
+    """By kind, the cells of the one identifying column that look like an email or a phone, known or not."""
     is_email, is_phone = cells.str.contains("@", literal=True), cells.str.contains(WRITTEN_PHONE)
     if not any(header in _named(sheet, kind) for kind in KINDS):
         is_email, is_phone = is_email | cells.str.contains(HASH), is_phone | cells.str.contains(HASH)
