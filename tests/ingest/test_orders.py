@@ -73,6 +73,12 @@ def test_a_file_without_a_status_does_not_bring_a_refunded_order_back(shop):
     assert shop.spend() == {"a": 10, "b": 20, "c": 30}
 
 
+def test_a_file_without_prices_wipes_none(shop):
+    shop.load(events=HEADER + order(status="pending") + JANUARY)
+    shop.load(events="order_id,user_id,sku,date,status\n5,d,D,2025-01-04 09:07,shipped\n1,a,A,2025-01-05,shipped\n")
+    assert shop.spend() == {"a": 10, "b": 20, "d": 100}
+
+
 def test_two_systems_may_use_the_same_order_numbers(shop):
     shop.load(events=HEADER + JANUARY + "3,c,C,2025-01-07,30,paid\n")
     shop.load(events=HEADER + "1,x,A,2025-03-01 11:11,1,paid\n3,y,Y,2025-01-07,2,paid\n")
@@ -178,6 +184,9 @@ def test_a_file_that_is_mostly_unreadable_is_refused(shop):
     shop.load(events=BOUGHT)
     with pytest.raises(InputError, match=r"Most of the 4 rows.*a time that cannot be read \(3\)"):
         shop.load(events=HEADER + order(when="########") * 3 + JUNE, replace=True)
+    for file, replace in ((order(item="") + order(status="refunded"), False), (order(status="refunded"), True)):
+        with pytest.raises(InputError, match="is a sale"):
+            shop.load(events=HEADER + file, replace=replace)
     assert shop.spend() == {"d": 158}
 
 

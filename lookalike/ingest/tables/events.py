@@ -5,13 +5,14 @@ from pathlib import Path
 
 import polars as pl
 
+from lookalike.errors import InputError
 from lookalike.ingest.log import Entry, LogDraft
 from lookalike.ingest.numbered import last_said
 from lookalike.ingest.roster import IDENTITY, Roster
 from lookalike.ingest.source import Source
 from lookalike.ingest.tables import answers
 from lookalike.ingest.tables.event_rows import COUNTS, WHY_NO_EVENT, latest_moment, stage_events
-from lookalike.ingest.tables.items import Shelf
+from lookalike.ingest.tables.items import NO_ITEM, Shelf
 from lookalike.store import tables
 
 PART = f"{tables.EVENTS_FOLDER}/000000.parquet"
@@ -24,6 +25,7 @@ def enter_events(source: Source, log: LogDraft, entry: Entry, roster: Roster, sh
     posted = log.index.imports[-1].posted
     if not posted:  # nobody is there to mend a posted batch, so its bad rows are only counted
         source.require_rows()
+        _require_events(source, rows)
     elif sum(source.report.skipped.values()) == source.report.rows:
         return
     for reason, count in rows.group_by(reason=WHY_NO_EVENT).len().drop_nulls().sort("reason").collect().rows():
@@ -37,6 +39,13 @@ def enter_events(source: Source, log: LogDraft, entry: Entry, roster: Roster, sh
     elif "order_id" in source.mapping:
         rows = _as_next_part(log, entry, earlier, rows)
     log.write(entry, PART, rows.with_columns(batch=entry.number).select(tables.LOGGED_EVENTS.names()))
+
+
+def _require_events(source: Source, rows: pl.LazyFrame) -> None:
+    """A file of only refunds is fine, unless its sales were lost on the way or it is to replace the table."""
+    is_needed = source.options.replace or NO_ITEM in source.report.skipped
+    if is_needed and not rows.select(COUNTS.any()).collect(engine="streaming").item():
+        raise InputError(f"No row of {source.sheet.name} is a sale or another event with an item. Check the columns.")
 
 
 def _logged(log: LogDraft, entries: list[Entry], *columns: str) -> pl.LazyFrame | None:

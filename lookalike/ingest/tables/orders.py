@@ -63,7 +63,13 @@ JUDGED = """
 
 # Lines that only add to an order, as posted ones do, give way to a later export of it. Returns never do.
 NEWEST = """
-    SELECT rows.*, was_changed FROM rows JOIN judged USING (entry, order_id, person)
+    SELECT rows.* REPLACE (coalesce(value, last_value) AS value), was_changed
+    FROM rows JOIN judged USING (entry, order_id, person)
+    LEFT JOIN (  -- an export without prices wipes none
+        SELECT order_id, person, item, is_return, arg_max(value, (entry, "row")) AS last_value
+        FROM rows SEMI JOIN (FROM rows WHERE states_order AND value IS NULL) USING (order_id, person, item)
+        WHERE states_order GROUP BY ALL
+    ) USING (order_id, person, item, is_return)
     WHERE states_order AND entry = standing
     UNION ALL
     SELECT rows.*, false FROM rows
