@@ -44,10 +44,12 @@ def shop() -> Workspace:
 
 
 def overview() -> Overview | None:
+    """None without data, also where empty tables remain after an undo or the demo."""
     try:
-        return shop().overview()
+        found = shop().overview()
     except NotReady:
         return None
+    return found if found.users or found.items or found.impressions else None
 
 
 def remembered(slot: str, key: object, make: Callable[[], Value]) -> Value:

@@ -16,6 +16,7 @@ PAGE_WORDS = {
     ),
     r"with --column users.user_id=HEADER, or go by email with .*": "under Customer id, or choose none to go by email.",
     r"Name it with --time-column.*": "Choose the column yourself, or say that none does.",
+    r"with --column\S*?(?=\.?( |$))": "yourself",
     r"Import them with --impressions": "Import them on the Data page",
     r"give --(confirm|skip-unreadable)": "send the list again and tick the box",
     r"give --hashed-phones [\w-]+": "say so below",
@@ -26,7 +27,7 @@ PAGE_WORDS = {
     r"`lookalike check --repair`": "a repair, on the Jobs page,",
     r",( or)? with `lookalike [^`]*`(, or with \w+\(\))?": "",
     r" Train one with: .*": "",
-    r"no column for user_id": "no column for the customer",
+    r"column for user_id": "column for the customer",
 }
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lookalike import InputError
 from lookalike.insights.audience import Audience
 from lookalike.insights.report import Report
 
@@ -35,7 +36,8 @@ def show() -> None:
             explained(audience, report, others[:COMPARED], overview.version)
     with members, ui.guarded():
         if report:
-            best_members(audience, overview.version)
+            best_members(audience)
+        look_up(audience, overview.version)
     with files, ui.guarded():
         if not report:
             ui.note("This audience has not been tested, so it may be no better than a random one.", "warning")
@@ -118,7 +120,7 @@ def explained(audience: Audience, report: Report, others: list[str], version: st
         st.json(audience.summary())
 
 
-def best_members(audience: Audience, version: str) -> None:
+def best_members(audience: Audience) -> None:
     best = audience.sample().best
     if not best:
         ui.note("Nobody in this audience may be reached today. Refresh it.")
@@ -138,6 +140,15 @@ def best_members(audience: Audience, version: str) -> None:
         height=480,
         column_config={"Rank": st.column_config.NumberColumn(width=40), "Why": st.column_config.TextColumn(width=640)},
     )
-    if user_id := controls.text("Ask about anyone, by customer id", "asked about", width=420):
-        why = session.remembered("why", (audience.version.name, version, user_id), lambda: audience.why(user_id))
+
+
+def look_up(audience: Audience, version: str) -> None:
+    if not (user_id := controls.text("Ask about anyone, by customer id", "asked about", width=420)):
+        return
+    moment = audience.version.name, version, [each.state for each in session.shop().experiments()]
+    try:
+        why = session.remembered("why", (user_id, moment), lambda: audience.why(user_id))
+    except InputError as absence:
+        ui.message(str(absence), "plain")
+    else:
         ui.note(f"Rank {why.rank:,}, nearest to {why.group}. {why.sentence()}")

@@ -78,8 +78,9 @@ def reviewed(box: Box, file: Path, key: str, version: str) -> dict[str, Any] | N
     found = session.remembered(
         box.kind, (key, options, version), lambda: session.shop().preview_choice(file, **options)
     )
-    strangers = f" {found.strangers:,} of its rows name nobody known here." * bool(found.strangers)
-    ui.note(f"This list names {found.people:,} of your {found.base:,} people.{strangers}")
+    strangers = f" Rows that name nobody known here: {found.strangers:,}." * bool(found.strangers)
+    count = found.question or f"This list names {found.people:,} of your {found.base:,} people."
+    ui.note(count + strangers, "warning" if found.question else "plain")
     ui.message(" ".join([columns_read(found.columns), *found.notes]), "quiet")
     # A tick is for the people who were counted when it was given.
     counted, ticks = f"{key} {options} {found.people}", {}
@@ -87,7 +88,6 @@ def reviewed(box: Box, file: Path, key: str, version: str) -> dict[str, Any] | N
         ui.message(found.problem, "error")
         ticks["skip_unreadable"] = st.checkbox("Go on without those rows", key=f"skip {counted}")
     if found.question:
-        ui.message(found.question, "warning")
         ticks["confirm"] = st.checkbox(f"Yes, all {found.people:,} are meant", key=f"all {counted}")
     sure = box != ERASURE or st.checkbox("I understand that this cannot be undone", key=f"sure {counted}")
     return {"file": file, **options, **ticks} if sure and all(ticks.values()) else None

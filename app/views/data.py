@@ -27,16 +27,17 @@ def show() -> None:
             ui.next_step(
                 "The model is trained. Next, add a list of the customers you want more of.", "seeds", "Add a seed"
             )
+    is_demo = bool(overview) and is_generated(session.shop())
     labels = ["Import files", "Past imports", "Training", "Opt-outs and erasure"]
     files, log, training, opt_outs = st.tabs(labels, key="data tab")
     with files, ui.guarded():
-        if overview and is_generated(session.shop()):
+        if is_demo:
             make_way()
         else:
             import_log.last_report()
             importing.show(overview.version if overview else None)
     with log, ui.guarded():
-        import_log.show(busy)
+        import_log.show(can_undo=not (busy or is_demo))
     with training, ui.guarded():
         train(overview, busy)
     with opt_outs, ui.guarded():

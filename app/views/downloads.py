@@ -54,7 +54,7 @@ def offer(kind: Kind, name: str, key: str, to: str, changes: bool) -> None:
         advice = " Import a customer list with emails or phones on the Data page." * ("no usable" in left_out)
         ui.note(f"Nobody can go into this file. Left out: {left_out or 'nobody'}.{advice}", "warning")
     if report.withheld:
-        ui.note(f"Experiments withhold {report.withheld:,} of these people from every file.", "quiet")
+        ui.note(f"Experiments withhold {report.withheld:,} of those left out, until they end.", "quiet")
     for warning in report.warnings:
         ui.message(warning, "warning")
     if options["hashed_phones"] or any("hashes" in warning for warning in report.warnings):

@@ -138,7 +138,7 @@ def build(seed: Seed, size: str, options: dict[str, Any]) -> None:
         return
     old = next((audience for audience in shop.audiences() if audience.name == name), None)
     if old:
-        kept = ", and keeps its holdout" * bool(old.holdout and old.row.seed == seed.name and not options["holdout"])
+        kept = ", and keeps its holdout" * bool(old.held and old.row.seed == seed.name and not options["holdout"])
         ui.note(f"An audience named {name} exists. Building replaces it{kept}.", "warning")
     label = "Replace the audience" if old else "Build the audience"
     if st.button(label, type="primary", key=f"build {seed.key} {old and old.key}"):

@@ -21,7 +21,7 @@ def last_report() -> None:
                     ui.message(note, "quiet")
 
 
-def show(busy: bool) -> None:
+def show(*, can_undo: bool) -> None:
     shop = session.shop()
     imports = shop.imports()[::-1]
     if not imports:
@@ -36,6 +36,6 @@ def show(busy: bool) -> None:
                 st.text(files)
                 ui.note(ui.moment(each.recorded_at), "quiet")
             warning = f"Take back {files}? To have those rows again, you would import them again."
-            if not busy and controls.confirmed("Undo", warning, "Yes, undo it", f"import {each.id}"):
+            if can_undo and controls.confirmed("Undo", warning, "Yes, undo it", f"import {each.id}"):
                 shop.jobs.undo_import(each.id)
                 st.rerun()

@@ -79,15 +79,16 @@ def test_the_demo_makes_way_for_real_data(page, tmp_path):
     load_demo(workspace, people=500)
     workspace.suppress(planted.listed(tmp_path / "stop.csv", workspace.audiences()[0].members()["user_id"][:1]))
     assert "Import a file first" in page(workspace, "data").click("Yes, remove it").notes()
+    assert page(workspace, "start").find("button", "Load the demo")
     assert (workspace.seeds(), workspace.audiences(), workspace.training()) == ([], [], None)
 
 
 def test_seeds_are_matched_at_once_and_names_stay_text(page, trained):
     seeds = page(trained, "seeds").set("text_input", "Name", TRICKY, 1).set("text_area", "One id", "nobody@example.com")
     assert "needs 20 matched" in seeds.click("Match these").notes("error")
-    seeds.set("text_area", "One id", "\n".join([*planted.in_group(1, 30), "stranger"]))
+    seeds.set("text_area", "One id", "\n".join(["user-99999", *planted.in_group(1, 30)]))
     for _ in range(2):
-        assert f"{TRICKY} has 30 people" in seeds.click("Match these").notes("good")
+        assert f"{TRICKY} has 30 people. 30 of 31 rows matched" in seeds.click("Match these").notes("good")
     assert seeds.find("download_button", "Download the rows that did not match")
     assert not any("**b**" in part.value for part in seeds.app.markdown)
     seeds.set("multiselect", "Or bought", ["shelf-0"]).set("text_input", "Name", "shelf", 2).click("Find these")
