@@ -29,6 +29,8 @@ class Sample(BaseModel):
 def make_sample(audience: Audience) -> Sample:
     model = models.current(audience.store)
     members = audience.reachable(model.dataset)["person"]
+    # First, since it refuses a seed with too few people left to draw.
+    best = explain(audience, model.dataset.user_ids(members.head(EXPLAINED).to_numpy()).to_list())
     groups = {
         "Base": pl.Series(model.base.sample),
         "Audience": members,
@@ -46,6 +48,5 @@ def make_sample(audience: Audience) -> Sample:
     across = np.linalg.svd(rest - rest.mean(0), full_matrices=False)[2][0]
     places = {who: ((rows - centre) @ np.column_stack([along, across])).round(3) for who, rows in vectors.items()}
     dots = [Dot(who=who, x=x, y=y) for who, rows in places.items() for x, y in rows.tolist()]
-    best = explain(audience, model.dataset.user_ids(members.head(EXPLAINED).to_numpy()).to_list())
     # The sample is kept, so it must not hold what is true only today.
     return Sample(best=[why.model_copy(update={"left_out": None}) for why in best], dots=dots)

@@ -116,7 +116,26 @@ def test_a_campaign_is_measured_from_the_start_that_she_confirms(page, trained):
     assert "Order date (as date)" in shown.notes()
     assert shown.app.dataframe[-1].value["Converted"].tolist() == [20, 0]
     assert f"{len(held)} people are kept out" in shown.notes()
+    absent = trained.store.dataset().user_ids(held)[0]
+    assert "holdout" in shown.set("text_input", "Ask about", absent).app.tabs[1].get("html")[-1].proto.body
     assert "has ended" in shown.click("Yes, stop it").notes()
+
+
+def test_a_damaged_audience_can_still_be_refreshed(page, trained):
+    (trained.audience("first-150").version / "members.parquet").unlink()
+    page(trained, "audience")
+    work_off(trained, "report")
+    shown = page(trained, "audience")
+    assert "Refresh the audience" in shown.notes("error")
+    shown.click("Refresh now")
+    assert work_off(trained, "refresh").error is None
+
+
+def test_an_audience_whose_seed_has_left_says_so(page, trained, tmp_path):
+    trained.suppress(planted.listed(tmp_path / "stop.csv", trained.seed("first").members()["user_id"]))
+    shown = page(trained, "audience")
+    work_off(trained, "report")
+    assert "Only 0 of the seed's people" in shown.run().notes("error")
 
 
 def test_a_schedule_exports_only_inside_the_operators_folder(page, trained, tmp_path, monkeypatch):
