@@ -52,6 +52,12 @@ def overview() -> Overview | None:
     return found if found.users or found.items or found.impressions else None
 
 
+def lists() -> dict[str, str]:
+    """The names of all seeds and audiences, by version. It changes whenever one of them does."""
+    seeds = {seed.version.name: seed.name for seed in shop().seeds()}
+    return seeds | {audience.version.name: audience.name for audience in shop().audiences()}
+
+
 def remembered(slot: str, key: object, make: Callable[[], Value]) -> Value:
     """Work something out again only when `key` changes."""
     if (found := recalled(slot, key)) is None:

@@ -39,8 +39,7 @@ def exports_of(key: str, to: str) -> list[ExportReport]:
 def offer(kind: Kind, name: str, key: str, to: str, changes: bool) -> None:
     shop = session.shop()
     options = {"changes": changes, "hashed_phones": st.session_state.get(f"hashes {kind}")}
-    lists = [each.version.name for each in (*shop.seeds(), *shop.audiences())]
-    moment = shop.overview().version, lists, [each.state for each in shop.experiments()], exports_of(key, to)
+    moment = shop.overview().version, session.lists(), [each.state for each in shop.experiments()], exports_of(key, to)
     with st.spinner("Checking consent, and hashing"):
         offered = session.remembered(
             f"offer {kind}", (name, to, options, moment), lambda: shop.preview_download(name, to, kind, **options)

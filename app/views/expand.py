@@ -38,7 +38,7 @@ def show() -> None:
         ui.note(f"This seed is weak. {NO_DIFFERENT}", "warning")
     for warning in seed.warnings:
         ui.note(warning, "warning")
-    lists = {each.version.name: each.name for each in [*seeds, *shop.audiences()]}
+    lists = session.lists()
     sizing, shaping = st.columns([5, 3], gap="large")
     with shaping:
         options = shaped(overview, sorted(set(lists.values()) - {seed.name}))

@@ -58,6 +58,6 @@ def scheduled(audience: Audience) -> None:
         ui.note(f"Folders are made on the server, inside {session.exports()}.", "quiet")
         to = controls.several("For", ui.PLATFORMS, f"platforms {key}", ["meta"], disabled=not folder)
         if st.button("Save the schedule", key=f"schedule {key}", disabled=bool(folder and not to)):
-            export = {"folder": session.export_folder(folder), "to": to, "within": session.exports()} if folder else {}
-            jobs.schedule_refresh(audience.name, every, timezone=zone, **export)
+            target = session.export_folder(folder) if folder else None
+            jobs.schedule_refresh(audience.name, every, target, timezone=zone, to=to, within=session.exports())
             st.rerun()
