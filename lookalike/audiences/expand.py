@@ -35,6 +35,8 @@ def expand(store: Store, seed: str, name: str | None, options: ExpandOptions) ->
 def expand_bands(store: Store, seed: str, cuts: Sequence[int | str], options: dict[str, Any]) -> list[Audience]:
     if isinstance(cuts, str) or not 1 <= len(cuts) <= MOST_BANDS:
         raise InputError(f"Give a list of 1 to {MOST_BANDS} sizes, from the smallest to the largest.")
+    if len({"%" in str(cut) for cut in cuts}) > 1:
+        raise InputError("The sizes must be all counts or all percentages, or the bands could overlap.")
     wanted = [ExpandOptions.of(size=f"{start}-{end}", **options) for start, end in zip([0, *cuts], cuts, strict=False)]
     return build(store, lambda session: [recipe_for(session, seed, None, band) for band in wanted])
 

@@ -84,6 +84,11 @@ def test_bands_are_built_together_however_they_were_made(trained, seed_of):
     assert all(trained.audience(each.name).version.name == each.version.name for each in untouched)
 
 
+def test_bands_are_cut_by_counts_or_by_percentages(trained):
+    with pytest.raises(InputError, match="all counts or all percentages"):
+        trained.expand_bands("first", [20, "50%"])
+
+
 def test_a_band_beyond_the_eligible_is_emptied_by_a_refresh_of_another(trained, seed_of):
     first, last = trained.expand_bands("first", [1600, 1680])
     seed_of(trained, planted.in_group(1, 300), "first")
