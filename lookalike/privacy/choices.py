@@ -19,6 +19,7 @@ FEW_PEOPLE = 10  # a list of no more needs no confirmation
 LARGE_SHARE = 1 / 3
 ROWS_NAMED = 5
 NO_COUNTRY = "a phone number without a country code (give --country, or add a country column)"
+WORDS = "words, such as a name, where an id, email or phone should be"
 UNDERSTOOD = (NOT_IN_BASE, "suppressed", "no longer in the base", "fitting more than one person")
 
 
@@ -90,13 +91,7 @@ def require_named_ids(matches: Matches) -> None:
 
 def _read(store: Store, dataset: Dataset, file: Path, options: ChoiceOptions) -> Choice:
     matches = match_people(store, dataset, file, options)
-    reason, has_no_country = pl.col("reason"), ~pl.col("phone").str.contains(rf"^\+|{HASH}")
-    # An erasure that is run again no longer finds its people.
-    has_no_country &= ~Blocklist.of(dataset, secret_of(store)).lists(
-        "phone", matches.rows["phone"], only_forgotten=True
-    )
-    only_that = (reason == NOT_IN_BASE) & pl.col("user_id").is_null() & pl.col("email").is_null() & has_no_country
-    rows = matches.rows.select("row", pl.when(only_that).then(pl.lit(NO_COUNTRY)).otherwise(reason).alias("reason"))
+    rows, reason = _with_reasons(matches.rows, dataset, Blocklist.of(dataset, secret_of(store))), pl.col("reason")
     unreadable = rows.filter(~reason.is_in(UNDERSTOOD)).group_by("reason", maintain_order=True).agg("row").rows()
     base = int(dataset.mask(pl.col("in_base")).sum())
     return Choice(
@@ -113,6 +108,21 @@ def _read(store: Store, dataset: Dataset, file: Path, options: ChoiceOptions) ->
             problem=_problem(unreadable),
         ),
     )
+
+
+def _with_reasons(rows: pl.DataFrame, dataset: Dataset, blocklist: Blocklist) -> pl.DataFrame:
+    """row, reason. A row that fits nobody counts as a stranger's only if a later file could have that stranger."""
+    user_id, phone = pl.col("user_id"), pl.col("phone")
+    has_spaces = user_id.str.contains(r"\s")
+    ids_have_spaces = dataset.people().select(has_spaces.any()).collect(engine="streaming").item()
+    # An erasure that is run again no longer finds its people.
+    erased = {kind: blocklist.lists(kind, rows[kind], only_forgotten=True) for kind in ("user_id", "phone")}
+    is_unknown = (pl.col("reason") == NOT_IN_BASE) & pl.col("email").is_null()
+    is_national = user_id.is_null() & ~phone.str.contains(rf"^\+|{HASH}") & ~erased["phone"]
+    is_words = phone.is_null() & has_spaces & (not ids_have_spaces) & ~erased["user_id"]
+    faults = {NO_COUNTRY: is_national, WORDS: is_words}
+    reasons = (pl.when(is_unknown & applies).then(pl.lit(reason)) for reason, applies in faults.items())
+    return rows.select("row", reason=pl.coalesce(*reasons, "reason"))
 
 
 def _question(matches: Matches, base: int) -> str | None:

@@ -35,6 +35,8 @@ def unchanged(tmp_path_factory):
         (["07400 999999", "07400999998"], "row 1, 2: a phone number without a country code"),
         (["1@example.com", "2@example", "c3"], "row 2: not a valid"),
         (["x@example.com", "y at example", "john"], "row 2: not a valid"),
+        (["name", "Ann Lee", "Bob Ray"], "row 1, 2: words"),
+        (["Customer ID", "c1", "ask Ann"], "row 2: words"),
         (["Name,Email", "Ann,1@example.com", "Bob,"], "row 2: without an id"),
         (["user_id", "c1", "1.2E+10"], "row 2: in scientific notation"),
     ],
@@ -44,6 +46,13 @@ def test_rows_that_cannot_be_read_are_an_error(unchanged, tmp_path, choice, line
         getattr(unchanged, choice)(listing(tmp_path, *lines))
     assert "@" not in str(raised.value)
     assert "999" not in str(raised.value)
+
+
+def test_an_id_may_have_spaces_where_others_do(tmp_path):
+    workspace = Workspace(tmp_path / "shop")
+    workspace.import_data(users=listing(tmp_path, "user_id,age", "K 1,30", "c2,40"))
+    assert workspace.suppress(listing(tmp_path, "user_id", "K 3")).strangers == 1
+    assert [workspace.forget(listing(tmp_path, "user_id", "K 1")).people for _ in range(2)] == [1, 0]
 
 
 def test_strangers_phones_are_kept_as_phones_under_any_header(tmp_path):
