@@ -2,6 +2,8 @@
 
 import duckdb
 import pytest
+from dbos import DBOS
+from sqlalchemy import text
 
 from lookalike import InputError, Workspace
 from lookalike.errors import is_full_disk
@@ -10,6 +12,7 @@ from lookalike.jobs.screening import screened
 from lookalike.jobs.upkeep import Upkeep
 from lookalike.jobs.work import do
 from lookalike.store.job_records import Request
+from lookalike.store.queue import APPLICATION, APPLICATION_VERSION
 from tests import planted
 
 
@@ -51,6 +54,27 @@ def test_an_update_that_did_not_succeed_waits_for_a_change(empty):
         empty.jobs.cancel(empty.jobs.unfinished()[0].id)
         upkeep.update_if_stale()
         assert len(empty.jobs.recent()) == count
+
+
+def test_a_dead_workers_job_is_queued_again_unless_it_is_cancelled_meanwhile(empty, monkeypatch):
+    cancelled, orphan = (empty.jobs.submit(Request(kind=kind)).id for kind in ("live", "train"))
+    with empty.store.transaction() as session:
+        session.execute(text("update workflow_status set status = 'PENDING', executor_id = 'dead'"))
+
+    def cancel_while_the_worker_is_looked_for(_):
+        empty.jobs.cancel(cancelled)
+        return False
+
+    monkeypatch.setattr("lookalike.jobs.upkeep.is_held", cancel_while_the_worker_is_looked_for)
+    url = empty.store.url.render_as_string()
+    DBOS(config={"name": APPLICATION, "application_version": APPLICATION_VERSION, "system_database_url": url})
+    try:
+        DBOS.launch()
+        Upkeep(empty, 0).adopt_orphans()
+    finally:
+        DBOS.destroy()
+    assert [empty.jobs.get(job).status for job in (cancelled, orphan)] == ["cancelled", "queued"]
+    assert empty.jobs.submit(Request(kind="train")).id == orphan
 
 
 def test_a_schedule_keeps_its_time_zone(trained):
