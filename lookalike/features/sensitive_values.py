@@ -14,6 +14,7 @@ FEWEST_SIGNS = 2  # everyday words that settle what a term beside them means
 @dataclass(frozen=True)
 class Vocabulary:
     harmless: str
+    other_answers: set[str]
     clear: dict[str, str]  # a pattern for each kind
     doubtful: dict[str, set[str]]
     everyday: dict[str, set[str]]
@@ -44,6 +45,7 @@ def vocabulary() -> Vocabulary:
     listed = tomllib.loads(files("lookalike.features").joinpath("sensitive_values.toml").read_text("utf-8"))
     return Vocabulary(
         harmless=pattern_of(listed["harmless"]),
+        other_answers=terms_in(listed["other_answers"]),
         clear={kind: pattern_of(terms["clear"]) for kind, terms in listed["sensitive"].items()},
         doubtful={kind: terms_in(terms["doubtful"]) for kind, terms in listed["sensitive"].items()},
         everyday={name: terms_in(words) for name, words in listed["everyday"].items()},
@@ -65,9 +67,11 @@ def kinds_of(values: pl.Series) -> dict[str, str]:
             table = table.filter(~pl.col("word").is_in(words))
 
     found: dict[str, str] = {}
+    is_form = not ordinary.isdisjoint(known.other_answers)
     for kind in known.clear:
         terms = table.filter(is_clear[kind] | is_doubtful[kind])
-        if len({known.meaning(word) for word in terms["word"]}) < 2:
+        meanings = {word if is_form else known.meaning(word) for word in terms["word"]}
+        if len(meanings) < 2:
             terms = terms.filter(is_clear[kind])
         found |= dict.fromkeys(terms["value"], kind)
     return found

@@ -14,6 +14,7 @@ SENSITIVE = {
         "protestants, geen",
         "Żyd, brak",
         "religion:none, religion:other",
+        "Baha'i, Druze",
         "halal, vegan, none",
     ],
     "health": [
@@ -21,6 +22,8 @@ SENSITIVE = {
         "pregnant_q3, vip",
         "isPregnant, other",
         "Cancer, none",
+        "Insulin, Metformin, none",
+        "first trimester, trying to conceive",
         "Schwanger, Neukunde",
         "Herzkrankheit, keine",
         "hipertensión, ninguna",
@@ -29,6 +32,11 @@ SENSITIVE = {
     "race or ethnicity": [
         "White, Black, Asian, Other",
         "White, Hispanic",
+        "White, Black, Other",
+        "Black, White, Mixed",
+        "Indian, Pakistani, Chinese, White",
+        "Han, Uyghur, Tibetan",
+        "Roma, Kurdish, Somali",
         "White British, Indian, Pakistani",
         "Branca, Preta, Parda",
         "Blanc, Noir, Arabe",
@@ -46,6 +54,9 @@ SENSITIVE = {
 }
 HARMLESS = [
     "black, white",
+    "black, white, red, blue, other",
+    "Indian, Chinese, Pakistani, Somali",
+    "Roma, Milano, Torino",
     "Black, White, Green, Brown",
     "schwarz, weiß, rot, blau",
     "black, white, red, blue, asian, italian, thai",
