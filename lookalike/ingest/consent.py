@@ -44,11 +44,14 @@ ABOUT_CONSENT = re.compile(r"(ip|source|level|method|reason|other|version|id|tit
 WHEN = re.compile(r"(date|time|timestamp|at|datum)$")
 DATED = re.compile(r"(date|time|timestamp|(ed|in|out|consent)(at|on)|datum|updated)(utc)?$")
 OTHER_CHANNEL = re.compile(r"sms|whatsapp|push|call|phone|text|cookie|postal")
-STATES_CONSENT = r"^(un|not |never )?subscribed\b|^opt(ed)? ?(in|out)\b|^do not contact\b|^complained$"
+STATES_CONSENT = (
+    r"^(un|not |never )?subscribed\b|^opt(ed)? ?(in|out)\b|^do not contact\b"
+    r"|^(complained|unsubscribe|spam complaint|marked as spam)$"
+)
 MAY_REFUSE = rf"^({WITHDREW})$|\b(no|non|not|don t|never) (marketing|e ?mails?|contact|promo)"
 REFUSAL_TAG = (
     r"(?i)(^|[,;|])\s*(unsubscribed|opt(ed)?[ _-]?out|do[ _-]not[ _-](contact|e?mail)|suppressed"
-    r"|complained|abgemeldet|abbestellt|désabonné|désinscrit|afgemeld)\s*($|[,;|])"
+    r"|complained|spam[ _-]complaint|abgemeldet|abbestellt|désabonné|désinscrit|afgemeld)\s*($|[,;|])"
 )
 CAUSE = r"unsubscribe\b|bounce|spam|user suppressed"
 TICKED = "x|on|checked"

@@ -154,9 +154,13 @@ class Roster:
         self.refusals = consent.latest(self.refusals, consent.noes_among(inherited))
 
     def sharing_contacts(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """The rows that name no id, again for each person who has their email, or else their phone, in any form."""
-        rows, found = rows.filter(pl.col("user_id").is_null()), [rows.clear()]
-        for kind, named in (("email", rows.drop_nulls("email")), ("phone", rows.filter(pl.col("email").is_null()))):
+        """The rows again, for each person who has their email, or else their phone, in any form.
+
+        Beside an id, only a refusal's email counts: a mailing tool has ids of its own for the shop's customers.
+        """
+        has_no_id, found = pl.col("user_id").is_null(), [rows.clear()]
+        by_email = rows.drop_nulls("email").filter(has_no_id | (pl.col("answer") == consent.REFUSAL))
+        for kind, named in (("email", by_email), ("phone", rows.filter(has_no_id, pl.col("email").is_null()))):
             if named.is_empty():
                 continue
             holders = Holders(self.people.lazy(), self.keys.lazy(), self.secret).of(kind, named[kind])

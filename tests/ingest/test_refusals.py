@@ -11,6 +11,8 @@ ORDER = "user_id,sku,date,Accepts Marketing\n1,A,2025-0{}-01,{}\n"
     [
         "email,status\na@example.com,unsubscribed\n",
         "email,Email status\na@example.com,complained\n",
+        "email,status\na@example.com,spam complaint\n",
+        "Klaviyo ID,email,status\nK7,a@example.com,unsubscribed\n",
         "user_id,Do not contact\n1,yes\n",
         "Email Address,UNSUB_TIME\na@example.com,2025-01-01 10:00:00\n",
         'user_id,consent,Tags\n1,yes,"vip, opted out"\n',
