@@ -41,6 +41,8 @@ class Entry(BaseModel):
     is_older_export: bool = False
     last_order: str | None = None
     """A digest of the order on the file's last line, which the next file may go on with."""
+    mends: list[int] = []
+    """The numbers of the entries that have the same events with other amounts, and that give way to this one."""
 
 
 class Import(BaseModel):
@@ -83,9 +85,11 @@ class Log:
         return sorted((entry for each in self.index.imports for entry in each.files), key=lambda entry: entry.position)
 
     def in_force(self, table: Table) -> list[Entry]:
-        """A table's entries since it was last replaced."""
+        """A table's entries since it was last replaced, but for those that were mended."""
         entries = [entry for entry in self.entries() if entry.table == table]
-        return entries[max((place for place, entry in enumerate(entries) if entry.replace), default=0) :]
+        start = max((place for place, entry in enumerate(entries) if entry.replace), default=0)
+        mended = {number for entry in entries for number in entry.mends}
+        return [entry for entry in entries[start:] if entry.number not in mended]
 
     def readings(self) -> list[Reading]:
         """Newest first."""

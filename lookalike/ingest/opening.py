@@ -1,6 +1,7 @@
 """Opens a file as one of the tables, and shows how it would be read."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
@@ -34,13 +35,15 @@ def open_source(file: Path, table: str, options: ImportOptions, scratch: Path, r
 
 
 def check_source(source: Source, log: Log) -> None:
-    refuse_other_table(source.sheet, source.table, source.named)
     try:
+        refuse_other_table(source.sheet, source.table, source.named)
         require(source.sheet, source.table, source.mapping)
-    except InputError:
+    except InputError as refusal:
         follows_orders = source.table == "events" and log.in_force("events") and not source.options.replace
-        if not (follows_orders and only_takes_back(source)):
-            raise
+        with suppress(InputError):  # cells that cannot be read say less than the refusal does
+            if follows_orders and only_takes_back(source):
+                return
+        raise refusal from None
 
 
 def preview(store: Store, file: Path, table: str, options: ImportOptions) -> Preview:

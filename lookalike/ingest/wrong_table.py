@@ -50,5 +50,6 @@ def _looks_like(sheet: Sheet, named: dict[str, str]) -> tuple[str | None, str]:
 
 
 def _repeats(sheet: Sheet, header: str) -> bool:
-    people = sheet.sample[sheet.key(header)].drop_nulls()
+    """Do people have several different rows?"""
+    people = sheet.sample.select(map(sheet.key, sheet.headers)).unique()[sheet.key(header)].drop_nulls()
     return len(people) - people.n_unique() > max(1, REPEATS * len(people))

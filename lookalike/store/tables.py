@@ -69,7 +69,7 @@ LARGEST_AMOUNT = 1e15
 LOGGED_EVENTS = pl.Schema(
     {
         **EVENTS,
-        "status": pl.String(),  # paid, unpaid, cancelled or refunded; null where the file does not say
+        "status": pl.String(),  # paid, unpaid, failed, cancelled or refunded; null where the file does not say
         "is_return": pl.Boolean(),
         "refunded": pl.Float64(),  # the line's share of what has gone back of its order
         "updated_at": TIME,

@@ -75,6 +75,18 @@ def test_a_corrected_column_replaces_the_first_reading_in_its_place(shop):
     assert shop.base("email") == [("home@example.com",), ("later@example.com",)]
 
 
+def test_a_file_again_with_its_amounts_mended_replaces_the_first_until_it_is_undone(shop):
+    def file(value, month=1):
+        return "user_id,sku,date,value\n" + "".join(f"u{n},A,2025-0{month}-05,{value}\n" for n in range(10))
+
+    assert shop.load(events=file(500)).total_value == 5000
+    mended = shop.load(events=file(5))
+    assert (mended.events, mended.total_value) == (10, 50)
+    assert shop.load(events=file(6, month=2)).total_value == 110
+    assert shop.load(events=file(-1)).total_value == 100
+    assert shop.workspace.undo_import(mended.id).total_value == 5050
+
+
 def test_a_layout_is_read_as_it_was_the_last_time(shop):
     header = "Who,Tel,sku,date,value\n"
     first = header + 'a,030 901820,A,25/01/2025 10:00,"2,5"\na,,B,03/02/2025 10:00,"1,234"\n'
@@ -131,6 +143,10 @@ def test_a_file_of_another_table_is_refused_with_the_one_that_it_looks_like(shop
 )
 def test_a_customer_list_may_have_dates_products_and_amounts(shop, users):
     assert shop.load(users=users).users == 1
+
+
+def test_a_customer_list_may_hold_everyone_twice(shop):
+    assert shop.load(users="user_id,Title,Created at\n" + "1,Ms,2025-01-05\n2,Dr,2025-01-06\n" * 2).users == 2
 
 
 def test_a_blank_cell_wipes_nothing(shop):

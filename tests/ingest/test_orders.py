@@ -61,6 +61,14 @@ def test_a_cancelled_order_can_be_taken_up_again(shop):
     assert shop.spend()["d"] == 100
 
 
+def test_a_payment_can_fail_later_and_then_go_through(new_shop):
+    for first, second, spend in (("paid", "failed", {}), ("failed", "paid", {"d": 100})):
+        shop = new_shop()
+        for status in (first, second, first):
+            shop.load(events=HEADER + order(status=status) + JUNE)
+        assert shop.spend() == {"c": 30} | spend
+
+
 def test_a_column_of_update_times_decides(shop):
     for value, updated in ((60, "2025-02-01"), (100, "2025-01-04")):
         shop.load(events=f"order_id,user_id,sku,date,value,Updated at\n5,d,D,2025-01-04,{value},{updated}\n")
@@ -116,6 +124,10 @@ BOUGHT = HEADER + order() + order(50, item="E") + "6,d,F,2025-02-01 10:04,8,paid
         ("user_id,sku,date,value\nd,goodwill,2025-03-01,-160\n", [-2, 0, 0]),
         ("Order ID,Refund date,Refund amount\n5,2025-03-01,30\n", [8, 50, 70]),
         ("order_id,date,status\n5,2025-03-01,cancelled\n", [8]),
+        ("user_id,date,value\nd,2025-03-01,-3\n", [5, 50, 100]),
+        ("user_id,sku,date,value,status\nd,E,2025-03-01,50,returned\n", [8, 100]),
+        ("user_id,sku,date,value,status\nd,G,2025-03-01,50,returned\n", [8, 50, 100]),
+        (HEADER + order(30, "refunded", when="2025-03-01"), [8, 50, 70]),
         ("order_id,user_id,date,event_name\n5,d,2025-03-01,refund\n", [8]),
         (
             HEADER[:-1] + ",Refunded Amount\n" + order()[:-1] + ",30\n" + order(50, item="E")[:-1] + ",30\n",

@@ -11,15 +11,17 @@ EVENT_WEIGHTS = {
 }
 OTHER_WEIGHT = 0.5
 
-PAID, UNPAID, CANCELLED, REFUNDED = "paid", "unpaid", "cancelled", "refunded"
+PAID, UNPAID, FAILED, CANCELLED, REFUNDED = "paid", "unpaid", "failed", "cancelled", "refunded"
 STATUS_WORDS = {
     REFUNDED: r"^(wc |order |payment |fully )?(refund(ed)?|return(ed)?|charge(d )?back|credit (note|memo))"
     r"( order| by .*)?$|^(retour|(zu)?(rück)?erstattet|gutschrift|rembours|reembols|devuel|rimbors|terugbetaald)",
     CANCELLED: r"^(wc |order |payment )?(cancel\w*|void(ed)?|trash(ed)?|deleted|reversed)( order| by .*)?$"
     r"|^(storn|annul|anulad|geannuleerd|abgebrochen)",
-    UNPAID: r"^(wc |order |payment )?(failed|expired|declined|denied|rejected|unpaid|not paid|(checkout |auto )?draft"
+    FAILED: r"^(wc |order |payment )?(failed|declined|denied|rejected)( order| by .*)?$"
+    r"|^(fehlgeschlagen|échou|fallid|fallit|mislukt)",
+    UNPAID: r"^(wc |order |payment )?(expired|unpaid|not paid|(checkout |auto )?draft"
     r"|pending( payment)?|awaiting payment|on hold|abandoned|incomplete)( order| by .*)?$"
-    r"|^(fehlgeschlagen|unbezahlt|ausstehend|échou|impay|en attente|fallid|pendiente|fallit|mislukt)",
+    r"|^(unbezahlt|ausstehend|impay|en attente|pendiente)",
 }
 MEMBERSHIP_WORDS = (
     r"^(wc )?((in)?active?|(in)?aktiv|(in)?actif|(in)?activo|lapsed|churned|paused|frozen|trial(ing)?|current)$"
@@ -36,7 +38,7 @@ def event_weight() -> pl.Expr:
 
 
 def status_of(said: pl.Series) -> pl.Series:
-    """One of the four statuses for each cell of words, and null for a blank."""
+    """One of the five statuses for each cell of words, and null for a blank."""
     distinct = said.drop_nulls().unique()
     named = (pl.when(pl.first().str.contains(pattern)).then(pl.lit(name)) for name, pattern in STATUS_WORDS.items())
     statuses = distinct.to_frame().with_columns(status=pl.coalesce(*named, pl.lit(PAID)))["status"]

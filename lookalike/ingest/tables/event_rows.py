@@ -13,7 +13,7 @@ from lookalike.ingest.headers import ORDER_TOTAL, plain
 from lookalike.ingest.options import Decimal
 from lookalike.ingest.roster import IDENTITY, Roster
 from lookalike.ingest.source import BAD_AMOUNT, BAD_TIME, NO_TIME, OVERFLOW, RUINED_ID, Faults, Source
-from lookalike.ingest.tables.event_kinds import CANCELLED, PAID, REFUNDED, UNPAID, event_weight, status_of
+from lookalike.ingest.tables.event_kinds import CANCELLED, FAILED, PAID, REFUNDED, UNPAID, event_weight, status_of
 from lookalike.ingest.tables.items import NO_ITEM, item_ids
 from lookalike.people.blocklist import FORGOTTEN
 from lookalike.store import tables
@@ -28,7 +28,7 @@ COUNTS = ~IS_RETURN & (STATUS.fill_null(PAID) == PAID)
 WHY_NO_EVENT = pl.coalesce(
     pl.when(IS_RETURN | (STATUS == REFUNDED)).then(pl.lit(RETURN)),
     pl.when(STATUS == CANCELLED).then(pl.lit(CANCELLATION)),
-    pl.when(STATUS == UNPAID).then(pl.lit(NEVER_PAID)),
+    pl.when(STATUS.is_in([UNPAID, FAILED])).then(pl.lit(NEVER_PAID)),
 )
 
 
@@ -78,8 +78,8 @@ def decimal_of(source: Source) -> Decimal:
 
 
 def only_takes_back(source: Source) -> bool:
-    """A list of refunds needs no more than the orders' numbers and a date."""
-    if not {"order_id", "timestamp"} <= source.mapping.keys():
+    """A list of refunds needs no more than the orders' numbers or the customers, and a date."""
+    if "timestamp" not in source.mapping or not source.mapping.keys() & {"order_id", *IDENTITY}:
         return False
     return not typed_rows(source, source.sheet.sample, decimal_of(source)).select(COUNTS.any()).item()
 
@@ -118,7 +118,7 @@ def typed_rows(source: Source, cells: pl.DataFrame, decimal: Decimal) -> pl.Data
         False
     )
     too_large = pl.any_horizontal(pl.col(AMOUNTS).abs() > tables.LARGEST_AMOUNT, worth.abs() > tables.LARGEST_AMOUNT)
-    by_type = pl.when(pl.col("type_status").is_in([CANCELLED, UNPAID])).then("type_status")
+    by_type = pl.when(pl.col("type_status").is_in([CANCELLED, UNPAID, FAILED])).then("type_status")
     return rows.with_columns(
         value=pl.when(is_return).then(-worth.fill_null(pl.col("refunded")).abs()).otherwise(worth),
         refunded=pl.when(~is_return).then(pl.col("refunded").abs()),

@@ -11,11 +11,13 @@ from lookalike.ingest.numbered import last_said
 from lookalike.ingest.roster import IDENTITY, Roster
 from lookalike.ingest.source import Source
 from lookalike.ingest.tables import answers
-from lookalike.ingest.tables.event_rows import COUNTS, WHY_NO_EVENT, latest_moment, stage_events
+from lookalike.ingest.tables.event_kinds import REFUNDED
+from lookalike.ingest.tables.event_rows import COUNTS, IS_RETURN, STATUS, WHY_NO_EVENT, latest_moment, stage_events
 from lookalike.ingest.tables.items import NO_ITEM, Shelf
 from lookalike.store import tables
 
 PART = f"{tables.EVENTS_FOLDER}/000000.parquet"
+FEWEST_MENDED = 10  # rows; fewer may agree with another file's by chance
 
 
 def enter_events(source: Source, log: LogDraft, entry: Entry, roster: Roster, shelf: Shelf, scratch: Path) -> None:
@@ -38,7 +40,10 @@ def enter_events(source: Source, log: LogDraft, entry: Entry, roster: Roster, sh
         rows = rows.with_columns(pl.col("states_order") & ~COUNTS)  # an order's lines may be posted one by one
     elif "order_id" in source.mapping:
         rows = _as_next_part(log, entry, earlier, rows)
+    rows = _as_returns(log, earlier, rows)
     log.write(entry, PART, rows.with_columns(batch=entry.number).select(tables.LOGGED_EVENTS.names()))
+    if not posted:
+        _find_mended(source, log, entry)
 
 
 def _require_events(source: Source, rows: pl.LazyFrame) -> None:
@@ -72,6 +77,53 @@ def _as_next_part(log: LogDraft, entry: Entry, earlier: list[Entry], rows: pl.La
     if set(old["timestamp"]) != set(new["timestamp"]) or set(old["item"]) & set(new["item"]):
         return rows
     return rows.with_columns(pl.col("states_order") & order.ne_missing(first))
+
+
+def _as_returns(log: LogDraft, earlier: list[Entry], rows: pl.LazyFrame) -> pl.LazyFrame:
+    """In a file without sales, a refunded row that is dated after its sale says how much came back."""
+    sales = _logged(log, earlier, "person", "order_id", "item", "timestamp", "value")
+    if sales is None or rows.select(COUNTS.any()).collect(engine="streaming").item():
+        return rows
+    order, when = pl.col("order_id"), pl.col("timestamp")
+    sales = sales.filter(pl.col("value") > 0).join(rows, "person", "semi")
+    by_order, by_item = (
+        sales.group_by("person", key).agg(when.max().alias(f"{key}_sold")).collect(engine="streaming").lazy()
+        for key in ("order_id", "item")
+    )
+    rows = rows.join(by_order, ["person", "order_id"], "left").join(by_item, ["person", "item"], "left")
+    sold_at = pl.when(order.is_null()).then("item_sold").otherwise("order_id_sold")
+    # Within a day, it is the sale's own row, exported again with a rounder time or in another zone.
+    is_later = when >= sold_at + pl.duration(days=1)
+    came_back = (~IS_RETURN & (STATUS == REFUNDED) & is_later & (pl.col("value") > 0)).fill_null(False)
+    return rows.with_columns(
+        is_return=IS_RETURN | came_back,
+        value=pl.when(came_back).then(-pl.col("value")).otherwise("value"),
+        states_order=pl.col("states_order") & ~came_back,
+    )
+
+
+def _find_mended(source: Source, log: LogDraft, entry: Entry) -> None:
+    """Without order numbers, a file that comes again with only its amounts corrected would count twice."""
+    if source.report.rows < FEWEST_MENDED or "order_id" in source.mapping:
+        return
+
+    def digests(other: Entry) -> tuple[int, int, int]:
+        facts = ("person", "item", "timestamp", "event_type", "order_id", "status", "is_return")
+        rows = pl.scan_parquet(log.event_parts(other), glob=False)
+        found = rows.select(
+            events=pl.struct(facts).hash().sum(),
+            amounts=pl.struct(*facts, "value", "quantity").hash().sum(),
+            priced=pl.col("value").count(),
+        )
+        return found.collect(engine="streaming").row(0)
+
+    alike = [each for each in log.entries() if each.table == "events" and each.rows == source.report.rows]
+    for other in (each for each in alike if each.reading and each.position < entry.position):
+        (events, amounts, priced), old = digests(entry), digests(other)
+        if events == old[0] and amounts != old[1] and priced >= old[2]:
+            entry.mends.append(other.number)
+    if entry.mends:
+        source.report.note("These events were imported before, with other amounts. This file replaces that one.")
 
 
 def _digest(order_id: str) -> str:

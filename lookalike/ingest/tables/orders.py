@@ -5,13 +5,15 @@ These are DuckDB queries over `rows`, some people's logged events with their ent
 
 MINUTE = "epoch_us(timestamp) // 60000000"
 # An order moves through these in time, so of two exports of one age, the one that is further on is the newer.
-STAGE = "CASE WHEN status = 'unpaid' THEN 0 WHEN status IN ('cancelled', 'refunded') THEN 2 ELSE 1 END"
+STAGE = "CASE WHEN status IN ('unpaid', 'failed') THEN 0 WHEN status IN ('cancelled', 'refunded') THEN 2 ELSE 1 END"
+# A debit may bounce after the order was paid, and a failed payment may be tried again.
+ORDER_STAGE = f"if(status = 'failed', 1, {STAGE})"
 
 # What each entry says about each order. A spreadsheet drops the seconds when it saves a file.
 WORDS = f"""
     SELECT entry, order_id, person, any_value(ends_at) AS ends_at, any_value(is_older) AS is_older,
         min({MINUTE}) AS minute, min(item) AS item, max(updated_at) AS updated_at,
-        avg({STAGE}) AS stage, count(status) > 0 AS has_status,
+        avg({ORDER_STAGE}) AS stage, count(status) > 0 AS has_status,
         sum(hash(person, item, {MINUTE}, round(value, 6), coalesce(quantity, 1), {STAGE}) >> 24) AS content
     FROM rows WHERE states_order GROUP BY entry, order_id, person
 """
