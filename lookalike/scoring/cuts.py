@@ -1,6 +1,6 @@
 """Finds the rule that a list was cut by: a small decision tree that holds nearly the whole seed and few others.
 
-It may join ranges of numbers, profile values, and items or categories within a kind of event and a span of last days.
+It may join ranges of numbers, profile values, and a kind of event's count, items, categories and span of last days.
 """
 
 from collections.abc import Iterator
@@ -78,6 +78,8 @@ class Search:
         tags = tags[:, np.flatnonzero(events_by_item @ (tags > 0) < MOST_HIDDEN * events_by_item.sum())]
         for events in self.kinds:
             yield Question(recency(events), Hidden(measures=RECENCY), events)
+            if events is not self.kinds[0] and len(events.item):
+                yield Question(events.lengths, self.whole_kind(events))
             had = events.by_item(events.weight, tags.shape[0])
             ranges = [np.flatnonzero(tagged) for tagged in tags[:, self.telling(had @ tags)].toarray().T]
             for items in (*ranges, *self.telling(had)[:, None]):
@@ -125,8 +127,13 @@ class Search:
         days = int(np.ceil(1 / threshold - 1))
         if self.encoder.context.place(np.array([days]))[0] <= MOST_HIDDEN:
             return Hidden(days=days)
-        weight, weights = question.events.weight[0], self.kinds[0].weight
-        return Hidden(weights=[weight] if (weights == weight).mean() <= MOST_HIDDEN else [])
+        return self.whole_kind(question.events) if question.events is not self.kinds[0] else Hidden()
+
+    def whole_kind(self, events: Histories) -> Hidden:
+        """Purchases are what there is to learn from. Where they are most of the log, only the activity is hidden."""
+        weight, weights = events.weight[0], self.kinds[0].weight
+        can_go = (weights == weight).mean() <= MOST_HIDDEN or (weight < 1 and (weights == 1).any())
+        return Hidden(weights=[weight]) if can_go else Hidden(measures=list(MEASURES))
 
 
 def recency(events: Histories) -> np.ndarray:

@@ -36,6 +36,7 @@ def cut(tmp_path_factory):
         "viewed ranges": who("view", 14) & who("view", 15, 16, 18),
         "the cart of late": who("add_to_cart", days=40),
         "a kind of event": who("newsletter"),
+        "many views": set(log.filter((pl.col("event_type") == "view").sum().over("user_id") >= 9)["user_id"]),
     }
     return train(tmp_path_factory.mktemp("cut"), events=events, users=users, items=planted.items()), lists
 
@@ -53,6 +54,7 @@ def cut(tmp_path_factory):
         "viewed ranges",
         "the cart of late",
         "a kind of event",
+        "many views",
     ],
 )
 def test_a_cut_list_gets_no_inflated_lift(cut, seed_of, name):
