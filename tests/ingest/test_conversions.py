@@ -41,6 +41,10 @@ def test_returns_are_taken_off_and_lines_are_priced(converted):
     assert found.skipped == {"a return or refund": 2, "bought, and then returned in full": 1}
 
 
+def test_a_purchase_that_was_refunded_in_full_does_not_count_without_an_order_number(converted):
+    assert converted("user_id,date,total,Refunded Amount\na,2026-11-20,10,10\nb,2026-11-20,10,4\n")[1] == {"b": 6}
+
+
 def test_dates_in_words_are_read_or_asked_about(converted):
     found, _ = converted('user_id,Bought on\na,"Nov 20, 2026"\n')
     assert (found.columns["time"], f"{found.rows['time'][0]:%F}") == ("Bought on", "2026-11-20")
