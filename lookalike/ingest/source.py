@@ -17,6 +17,7 @@ from lookalike.ingest.layouts import Reading, earlier_reading
 from lookalike.ingest.mapping import contradicted, guess_mapping, named_columns
 from lookalike.ingest.options import Decimal, ImportOptions, Table
 from lookalike.ingest.reports import FileReport
+from lookalike.people.blocklist import FORGOTTEN
 from lookalike.people.consent import ANSWER, REFUSAL
 from lookalike.people.contacts import EMAIL_WITHIN, INTERNATIONAL, normal_emails
 from lookalike.store.tables import TIME
@@ -204,7 +205,8 @@ class Source:
         """A file that gives nothing, or is mostly unreadable, was damaged or misread."""
         skipped, name = self.report.skipped, self.sheet.name
         causes = "; ".join(f"{reason} ({count:,})" for reason, count in skipped.items())
-        if sum(skipped.values()) == self.report.rows:
+        only_erased = skipped.keys() == {FORGOTTEN} and not self.options.replace
+        if sum(skipped.values()) == self.report.rows and not only_erased:
             raise InputError(f"No row of {name} can be used: {causes}. Check the columns, or use --column.")
         if 2 * sum(skipped.get(reason, 0) for reason in UNREADABLE) > self.report.rows:
             raise InputError(

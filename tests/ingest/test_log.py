@@ -175,3 +175,11 @@ def test_opaque_ids_do_not_depend_on_the_order_of_imports(new_shop):
         for file in order:
             shop.load(users=file)
     assert shops[0].base("user_id", "email") == shops[1].base("user_id", "email")
+
+
+def test_a_file_of_only_erased_people_is_skipped_and_counted(shop):
+    shop.load(**STEPS[0])
+    shop.workspace.forget(shop.file("user_id\na\n"), confirm=True)
+    found = shop.load(events=ORDERS + "8,a,A,Mug,2025-04-01,3\n", users="user_id,age,consent\na,30,yes\n")
+    assert [sum(file.skipped.values()) for file in found.files] == [1, 1]
+    assert shop.workspace.undo_import(found.id).total_value == found.total_value == 20

@@ -28,7 +28,7 @@ def enter_events(source: Source, log: LogDraft, entry: Entry, roster: Roster, sh
     if not posted:  # nobody is there to mend a posted batch, so its bad rows are only counted
         source.require_rows()
         _require_events(source, rows)
-    elif sum(source.report.skipped.values()) == source.report.rows:
+    if sum(source.report.skipped.values()) == source.report.rows:
         return
     for reason, count in rows.group_by(reason=WHY_NO_EVENT).len().drop_nulls().sort("reason").collect().rows():
         source.report.skip(reason, count)
