@@ -83,6 +83,12 @@ def test_among_orders_the_latest_answer_stands(shop):
     assert shop.reachable() == ["1", "2"]
 
 
+def test_a_refusal_counts_on_an_order_that_cannot_be_used(shop):
+    shop.load(users=YES)
+    shop.load(events="user_id,sku,date,consent\n1,,2025-01-05,unsubscribed\n2,A,2025-01-05,yes\n")
+    assert shop.reachable() == ["2"]
+
+
 def test_a_box_that_is_no_longer_ticked_is_a_no(shop):
     shop.load(users=YES)
     shop.load(users="user_id,Newsletter\n1,\n2,x\n")

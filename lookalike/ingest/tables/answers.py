@@ -1,10 +1,12 @@
 """Enters what a file says about consent: its yeses in the log, and its noes outside, where no undo reaches them."""
 
+from datetime import UTC, datetime
+
 import polars as pl
 
 from lookalike.ingest.log import YESES_FILE, Entry, LogDraft
 from lookalike.ingest.reports import FileReport
-from lookalike.ingest.roster import Roster
+from lookalike.ingest.roster import IDENTITY, Roster
 from lookalike.people import consent
 
 
@@ -22,6 +24,16 @@ def enter_answers(log: LogDraft, entry: Entry, roster: Roster, rows: pl.DataFram
         is_news = (pl.col("no_ordered") > before).fill_null(True)
         noes = noes.with_columns(no_recorded=pl.when(is_news).then("no_recorded"))
     roster.refusals = consent.latest(roster.refusals, noes)
+
+
+def keep_refusals(roster: Roster, skipped: pl.DataFrame) -> None:
+    """Someone has refused even if their row is no usable event."""
+    is_someone = pl.any_horizontal(pl.col(IDENTITY).is_not_null()) & ~pl.col("forgotten")
+    rows = skipped.filter(is_someone, answer=consent.REFUSAL).select(*IDENTITY, "answer", "answered_at")
+    if len(rows):
+        rows = rows.with_columns(roster.resolve(rows))
+        answers = consent.answers_of(pl.concat([rows, roster.sharing_contacts(rows)]), datetime.now(UTC))
+        roster.refusals = consent.latest(roster.refusals, answers)
 
 
 def report_yeses(report: FileReport, log: LogDraft, entry: Entry, roster: Roster, before: pl.Series) -> None:

@@ -13,6 +13,7 @@ from lookalike.ingest.headers import ORDER_TOTAL, plain
 from lookalike.ingest.options import Decimal
 from lookalike.ingest.roster import IDENTITY, Roster
 from lookalike.ingest.source import BAD_AMOUNT, BAD_TIME, NO_TIME, OVERFLOW, RUINED_ID, Faults, Source
+from lookalike.ingest.tables.answers import keep_refusals
 from lookalike.ingest.tables.event_kinds import CANCELLED, FAILED, PAID, REFUNDED, UNPAID, event_weight, status_of
 from lookalike.ingest.tables.items import NO_ITEM, item_ids
 from lookalike.people.blocklist import FORGOTTEN
@@ -43,7 +44,10 @@ def stage_events(source: Source, roster: Roster, buyers: pl.LazyFrame | None, fo
         parts.append(folder / f"events-{len(parts)}.parquet")
         rows = pl.concat([source.people(cells), typed_rows(source, cells, decimal)], how="horizontal")
         rows = roster.screened(_with_buyers(roster.with_phones(rows, source.reading.country), buyers))
-        source.keep(rows, _faults(cells)).write_parquet(parts[-1], compression="lz4")
+        usable = source.keep(rows, _faults(cells))
+        usable.write_parquet(parts[-1], compression="lz4")
+        if source.consent:
+            keep_refusals(roster, rows.join(usable, "row", "anti"))
         progress.report("Reading events", source.report.rows / total)
     return with_orders_settled(source, pl.scan_parquet(parts, glob=False))
 
