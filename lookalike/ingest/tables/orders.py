@@ -97,6 +97,11 @@ def without_copies(rows: str, among: str, same: str, identified: str) -> str:
     A row that came once under an id and once under an email is one event, now that they are one person.
     """
     order = f'{STAGE} DESC, entry, batch, "row", timestamp'
+    # Numbering is slow, and only rows that come from more than one place can be copies.
+    among += f""" AND hash({same}) IN (
+        SELECT hash({same}) FROM {rows} WHERE {among} GROUP BY ALL
+        HAVING min(hash(entry, batch, logged_person)) <> max(hash(entry, batch, logged_person))
+    )"""
     return f"""
         SELECT * FROM {rows} WHERE NOT ({among})
         UNION ALL
