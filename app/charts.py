@@ -6,11 +6,8 @@ import altair as alt
 import polars as pl
 import streamlit as st
 
-from lookalike.ctr.stored import ClickReport
-from lookalike.insights.factors import Factor
-from lookalike.insights.quality import Quality
-from lookalike.insights.report import Report
-from lookalike.insights.sample import Dot
+from lookalike.ctr import ClickReport
+from lookalike.insights import Dot, Factor, Quality, Report
 
 from .theme import ACTIVE, AUDIENCE, BASE, INK, SEED
 

@@ -8,7 +8,8 @@ from typing import Any
 from streamlit import net_util
 from streamlit.web import bootstrap
 
-from lookalike import InputError, sign_in
+from lookalike import InputError
+from lookalike.access import sign_in
 
 from . import session
 from .theme import THEME

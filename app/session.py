@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from lookalike import Workspace, outputs
-from lookalike.errors import InputError, NotReady
-from lookalike.insights.overview import Overview
+from lookalike import Workspace
+from lookalike.common import InputError, NotReady, outputs
+from lookalike.insights import Overview
 from lookalike.store import uploads
 
 Value = TypeVar("Value")

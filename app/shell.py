@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lookalike import InputError
-from lookalike.sign_in import is_loopback, sign_in_of
+from lookalike.access import is_loopback, sign_in_of
 
 from . import session, ui
 from .theme import ICON, STYLE

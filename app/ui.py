@@ -11,7 +11,7 @@ import polars as pl
 import streamlit as st
 
 from lookalike import InputError
-from lookalike.errors import is_full_disk, without_data
+from lookalike.common import is_full_disk, without_data
 
 from .wording import for_a_page
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from lookalike.store.job_records import Job
+from lookalike.store import Job
 
 from . import session, ui
 

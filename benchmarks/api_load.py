@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.markdown import print_table
 from lookalike import Workspace
-from lookalike.api.token import token_of
+from lookalike.access import token_of
 from lookalike.demo import SEED, load_demo
 
 CANDIDATES, TURN_SECONDS = 100, 0.1

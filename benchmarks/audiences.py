@@ -11,7 +11,8 @@ import numpy as np
 
 from benchmarks.markdown import print_table
 from benchmarks.tasks import Task, geometric_mean, tasks_in
-from lookalike.settings import Merge, Scorer, TrainOptions
+from lookalike.embedding import Merge, TrainOptions
+from lookalike.scoring import Scorer
 
 
 def our_lifts(task: Task, merges: list[str], scorers: list[str]) -> dict[str, float]:

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.markdown import print_table
 from lookalike import Workspace
-from lookalike.ctr.training import NoHistory
+from lookalike.ctr import NoHistory
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "base": {"model": "base"},

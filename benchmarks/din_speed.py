@@ -14,12 +14,19 @@ from torch_rechub.models.ranking import DIN
 
 from benchmarks.clicks import imported
 from benchmarks.markdown import print_table
-from lookalike.ctr import din, layers, stored, training
-from lookalike.ctr.batches import Examples
-from lookalike.ctr.features import Features
-from lookalike.ctr.options import ClickOptions
-from lookalike.ctr.trainer import BATCH, Trainer, logits_of
-from lookalike.ctr.vocabulary import Fielded
+from lookalike.ctr import (
+    BATCH,
+    ClickOptions,
+    Examples,
+    Features,
+    Fielded,
+    Trainer,
+    din,
+    layers,
+    logits_of,
+    stored,
+    training,
+)
 from lookalike.features import ragged
 
 HISTORY, CANDIDATES, TURNS = 20, 500, 5

@@ -13,9 +13,9 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from lookalike import InputError, Workspace, progress
-from lookalike.errors import is_database_down, is_full_disk, without_data
-from lookalike.store.job_records import Request
+from lookalike import InputError, Workspace
+from lookalike.common import is_database_down, is_full_disk, progress, without_data
+from lookalike.store import Request
 
 from .screening import screened
 from .work import do

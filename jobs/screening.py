@@ -3,7 +3,7 @@
 import json
 import re
 
-from lookalike.store.job_records import Request
+from lookalike.store import Request
 
 HIDDEN = "[hidden]"
 QUOTED = re.compile(r"""(?<!\w)(has |with the id )?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?!\w)""")

@@ -11,10 +11,7 @@ from sqlalchemy import select
 
 from lookalike import Workspace
 from lookalike.ingest import inbox
-from lookalike.store import uploads
-from lookalike.store.catalog import AudienceRow, SeedModelRow, SeedRow, state_of
-from lookalike.store.job_records import Request
-from lookalike.store.locks import is_held
+from lookalike.store import AudienceRow, Request, SeedModelRow, SeedRow, is_held, state_of, uploads
 
 KEPT_JOBS = 1000
 TIDY_SECONDS = 10

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lookalike import Workspace, outputs
+from lookalike import Workspace
+from lookalike.common import outputs
 from lookalike.demo import load_demo
-from lookalike.insights.audience import Audience
-from lookalike.store.job_records import Request
-from lookalike.store.job_references import with_todays_names
+from lookalike.insights import Audience
+from lookalike.store import Request, with_todays_names
 
 
 def do(shop: Workspace, job_id: str, request: Request) -> object:

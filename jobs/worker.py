@@ -11,11 +11,8 @@ from typing import Any
 from dbos import DBOS, DBOSPortableJSONSerializer
 
 from lookalike import Workspace
-from lookalike.errors import without_data
-from lookalike.store import database
-from lookalike.store.job_records import PLACES
-from lookalike.store.locks import locked
-from lookalike.store.queue import APPLICATION, APPLICATION_VERSION, WORKFLOW
+from lookalike.common import without_data
+from lookalike.store import APPLICATION, APPLICATION_VERSION, PLACES, WORKFLOW, database, locked
 
 from . import runner
 from .upkeep import Upkeep

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from lookalike.errors import InputError
+from lookalike.common.errors import InputError
 
 if TYPE_CHECKING:
     from lookalike.workspace import Workspace

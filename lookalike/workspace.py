@@ -13,44 +13,33 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from lookalike import delivery
-from lookalike.audiences import audiences, experiments
-from lookalike.audiences.eligibility import count_eligible
-from lookalike.audiences.holdout import Experiment
-from lookalike.delivery import ExportReport, Listed, Manifest, downloads, sources
+from lookalike.audiences import ExpandOptions, Experiment, ExperimentOptions, audiences, count_eligible, experiments
+from lookalike.delivery import BatchOptions, ExportOptions, ExportReport, Listed, Manifest, downloads, sources
+from lookalike.embedding import TrainOptions
 from lookalike.ingest import (
     ImportOptions,
     ImportReport,
     MatchOptions,
     MatchReport,
+    MeasureOptions,
     Preview,
     import_tables,
     inbox,
     preview,
 )
-from lookalike.ingest.options import MeasureOptions
-from lookalike.insights import effect
-from lookalike.insights.audience import Audience
-from lookalike.insights.overlap import Overlap, overlap
-from lookalike.insights.overview import Overview, overview
-from lookalike.privacy import choices, opting
-from lookalike.privacy.choices import ChoiceOptions, ChoicePreview, ChoiceReport
-from lookalike.rules import RuleOptions
-from lookalike.seeds import live_seeds, seeds
-from lookalike.seeds.seeds import Seed
-from lookalike.settings import BatchOptions, ExpandOptions, ExperimentOptions, ExportOptions, TrainOptions
+from lookalike.insights import Audience, Overlap, Overview, effect, overlap, overview
+from lookalike.privacy import ChoiceOptions, ChoicePreview, ChoiceReport, choices, opting
+from lookalike.seeds import RuleOptions, Seed, live_seeds, seeds
 from lookalike.store import Store
 
 if TYPE_CHECKING:
-    from lookalike.background import Jobs
-    from lookalike.checking import CheckReport
-    from lookalike.ctr.stored import ClickReport
-    from lookalike.delivery.removals import Removal
-    from lookalike.ingest.log import Import
-    from lookalike.ingest.reports import Totals
-    from lookalike.insights.quality import Quality
-    from lookalike.privacy.erasure import ForgetReport
-    from lookalike.scoring.training import TrainReport
-    from lookalike.updating import UpdateReport
+    from lookalike.ctr import ClickReport
+    from lookalike.delivery import Removal
+    from lookalike.ingest import Import, Totals
+    from lookalike.insights import Quality
+    from lookalike.operations import CheckReport, Jobs, UpdateReport
+    from lookalike.privacy import ForgetReport
+    from lookalike.scoring import TrainReport
 
 File = str | Path
 
@@ -66,20 +55,20 @@ class Workspace:
         """`database`, a PostgreSQL URL, moves the catalog and the queue there. The workspace remembers it."""
         self.store = Store(Path(folder))
         if database is not None:
-            from lookalike.store.moving import moved
+            from lookalike.store import moved
 
             self.store = moved(self.store, database)
 
     @cached_property
     def jobs(self) -> Jobs:
         """Queues work for `lookalike worker`, and follows it."""
-        from lookalike.background import Jobs
+        from lookalike.operations import Jobs
 
         return Jobs(self.store)
 
     def check(self, *, repair: bool = False) -> CheckReport:
         """Find lost and damaged files. With `repair`, rebuild what can be rebuilt."""
-        from lookalike.checking import check
+        from lookalike.operations import check
 
         return check(self.store, repair=repair)
 
@@ -98,13 +87,13 @@ class Workspace:
 
     def imports(self) -> list[Import]:
         """The log of imports, oldest first."""
-        from lookalike.ingest.log import imports
+        from lookalike.ingest import imports
 
         return imports(self.store)
 
     def undo_import(self, import_id: str) -> Totals:
         """Take an import back. Refusals, opt-outs and erasures stay."""
-        from lookalike.ingest.importing import undo_import
+        from lookalike.ingest import undo_import
 
         return undo_import(self.store, str(import_id))
 
@@ -122,19 +111,19 @@ class Workspace:
 
     def update(self) -> UpdateReport:
         """Import posted events, and bring vectors, rules' seeds and seed models up to date. A worker does this."""
-        from lookalike.updating import update
+        from lookalike.operations import update
 
         return update(self.store)
 
     def train(self, **options: Any) -> TrainReport:
         """Learn user vectors and publish a model version. The options are those of `TrainOptions`."""
-        from lookalike.scoring.training import train
+        from lookalike.scoring import train
 
         return train(self.store, TrainOptions.of(**options))
 
     def training(self) -> TrainReport | None:
         """The report of the last training."""
-        from lookalike.scoring.training import last_training
+        from lookalike.scoring import last_training
 
         return last_training(self.store)
 
@@ -171,19 +160,19 @@ class Workspace:
 
     def prepare_seed(self, name: str) -> None:
         """Build the seed's model, unless it is current."""
-        from lookalike.scoring.seed_models import prepare
+        from lookalike.scoring import prepare
 
         prepare(self.store, name)
 
     def assess_seed(self, name: str) -> Quality:
         """Lift and recall against reach, on hidden members of the seed, before any audience is built."""
-        from lookalike.insights.reporting import assess
+        from lookalike.insights import assess
 
         return assess(self.store, name)
 
     def seed_quality(self, name: str) -> Quality | None:
         """What `assess_seed` found, if that is still current."""
-        from lookalike.insights.reporting import assessed
+        from lookalike.insights import assessed
 
         return assessed(self.store, name)
 
@@ -193,19 +182,19 @@ class Workspace:
 
     def expand(self, seed: str, size: int | str, name: str | None = None, **options: Any) -> Audience:
         """Rank the eligible people and keep the best. `size` and the options are those of `ExpandOptions`."""
-        from lookalike.audiences.expand import expand
+        from lookalike.audiences import expand
 
         return Audience.of(expand(self.store, seed, name, ExpandOptions.of(size=size, **options)))
 
     def expand_bands(self, seed: str, cuts: list[int | str], **options: Any) -> list[Audience]:
         """One audience for each band: the cuts ["1%", "5%"] give 0-1% and 1-5%."""
-        from lookalike.audiences.expand import expand_bands
+        from lookalike.audiences import expand_bands
 
         return [Audience.of(band) for band in expand_bands(self.store, seed, cuts, options)]
 
     def refresh(self, audience: str) -> Audience:
         """Build an audience and its other bands again with their own settings, from today's seed, people and model."""
-        from lookalike.audiences.expand import refresh
+        from lookalike.audiences import refresh
 
         return Audience.of(refresh(self.store, audience))
 
@@ -229,7 +218,7 @@ class Workspace:
 
     def similar(self, user_id: str, count: int = 10) -> pl.DataFrame:
         """The people nearest to one person: user_id, similarity."""
-        from lookalike.scoring.similar import similar
+        from lookalike.scoring import similar
 
         return similar(self.store, str(user_id), count)
 
@@ -295,42 +284,42 @@ class Workspace:
 
     def forget(self, file: File, removals: File | None = None, **options: Any) -> ForgetReport:
         """Erase the listed people. Removal files for platforms go into the folder `removals`, or beside the list."""
-        from lookalike.privacy.erasure import forget
+        from lookalike.privacy import forget
 
         return forget(self.store, Path(file), path_of(removals), ChoiceOptions.of(**options))
 
     def removals(self) -> list[Removal]:
         """The removal files of every erasure that have yet to be dealt with, oldest first."""
-        from lookalike.delivery.removals import pending
+        from lookalike.delivery import pending
 
         return pending(self.store)
 
     def finish_removal(self, name: str) -> None:
         """Delete a removal file that has been uploaded."""
-        from lookalike.delivery.removals import finish
+        from lookalike.delivery import finish
 
         finish(self.store, name)
 
     def train_ctr(self, model: str | None = None, **options: Any) -> ClickReport:
         """Train base, din, bst or dlrm on the impressions. The options are those of `ClickOptions`."""
-        from lookalike.ctr.training import train_suitable
+        from lookalike.ctr import train_suitable
 
         return train_suitable(self.store, options | {"model": model})
 
     def compare_ctr(self, **options: Any) -> list[ClickReport]:
         """Train the click models that are missing or out of date, and list them all."""
-        from lookalike.ctr.training import compare
+        from lookalike.ctr import compare
 
         return compare(self.store, options)
 
     def ctr_models(self) -> list[ClickReport]:
-        from lookalike.ctr.stored import reports
+        from lookalike.ctr import reports
 
         return reports(self.store)
 
     def score_ctr(self, file: File, model: str | None = None, **options: Any) -> pl.DataFrame:
         """The file's rows in their order, with `ctr`. The options for reading it are those of `ImportOptions`."""
-        from lookalike.ctr.scoring import score_file
+        from lookalike.ctr import score_file
 
         return score_file(self.store, Path(file), model, ImportOptions.of(**options))
 
@@ -343,12 +332,12 @@ class Workspace:
         context: dict[str, Any] | None = None,
     ) -> pl.DataFrame:
         """The candidates, best first: by `ctr`, or with bids by `value`, which is bid times ctr."""
-        from lookalike.ctr.scoring import rank_ads
+        from lookalike.ctr import rank_ads
 
         return rank_ads(self.store, user_id, item_ids, bids, model, context or {})
 
     def explain_ctr(self, user_id: str, item_id: str) -> pl.DataFrame:
         """The past items behind DIN's score, strongest first."""
-        from lookalike.ctr.explaining import explain
+        from lookalike.ctr import explain
 
         return explain(self.store, user_id, item_id)

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic.alias_generators import to_snake
 
 import lookalike
-from lookalike.api.app import routes
-from lookalike.ingest.headers import HEADERS
-from lookalike.options import Options
+from lookalike.api import routes
+from lookalike.common import Options
+from lookalike.ingest import HEADERS
 
 from .tables import table_schema
 

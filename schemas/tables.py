@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from lookalike.ingest.headers import HEADERS
-from lookalike.ingest.mapping import CONSENT, REQUIRED
+from lookalike.ingest import CONSENT, HEADERS, REQUIRED
 
 # Files are read as text first, so any cell may be a string, and a blank one is null.
 TEXT = ["string", "null"]

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from lookalike import InputError
-from lookalike.insights.audience import Audience
-from lookalike.insights.report import Report
+from lookalike.insights import Audience, Report
 
 from .. import charts, controls, session, ui, watching
 from . import campaign, downloads, upkeep

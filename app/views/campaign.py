@@ -8,9 +8,8 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from lookalike.audiences.holdout import Experiment
-from lookalike.insights.audience import Audience
-from lookalike.insights.effect import Effect
+from lookalike.audiences import Experiment
+from lookalike.insights import Audience, Effect
 from lookalike.store import uploads
 
 from .. import controls, session, ui

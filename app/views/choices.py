@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from lookalike.insights.overview import Overview
-from lookalike.privacy.choices import ChoiceReport
+from lookalike.insights import Overview
+from lookalike.privacy import ChoiceReport
 
 from .. import controls, session, ui, watching
 from . import downloads

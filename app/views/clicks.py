@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from lookalike.ctr.stored import ClickReport
-from lookalike.insights.overview import Overview
+from lookalike.ctr import ClickReport
+from lookalike.insights import Overview
 
 from .. import charts, controls, session, ui, watching
 

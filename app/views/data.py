@@ -5,7 +5,7 @@ from datetime import datetime
 import streamlit as st
 
 from lookalike.demo import is_generated, remove_demo
-from lookalike.insights.overview import Overview
+from lookalike.insights import Overview
 
 from .. import controls, session, ui, watching
 from . import choices, import_log, importing

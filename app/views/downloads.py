@@ -4,8 +4,7 @@ from itertools import takewhile
 
 import streamlit as st
 
-from lookalike.delivery import ExportReport
-from lookalike.delivery.sources import Kind
+from lookalike.delivery import ExportReport, Kind
 
 from .. import controls, session, ui
 

@@ -4,13 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from lookalike.audiences.holdout import power_sentence
-from lookalike.insights.overview import Overview
-from lookalike.insights.quality import Quality
-from lookalike.insights.report import NO_DIFFERENT
-from lookalike.seeds.seeds import Seed
-from lookalike.settings import ExpandOptions, audience_name
-from lookalike.sizes import people_in, ranks_in
+from lookalike.audiences import ExpandOptions, audience_name, power_sentence
+from lookalike.common import people_in, ranks_in
+from lookalike.insights import NO_DIFFERENT, Overview, Quality
+from lookalike.seeds import Seed
 
 from .. import charts, controls, session, ui, watching
 from . import filters

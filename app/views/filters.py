@@ -3,8 +3,8 @@
 import streamlit as st
 
 from lookalike import InputError
-from lookalike.insights.overview import Overview, ProfileColumn
-from lookalike.rules import Filter
+from lookalike.insights import Overview, ProfileColumn
+from lookalike.seeds import Filter
 
 from .. import controls, ui
 

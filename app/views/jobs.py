@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lookalike.store.job_records import Job
+from lookalike.store import Job
 
 from .. import session, ui, watching
 

@@ -7,7 +7,7 @@ import streamlit as st
 from babel import Locale
 from phonenumbers import SUPPORTED_REGIONS
 
-from lookalike.ingest.layouts import Reading
+from lookalike.ingest import Reading
 
 from .. import controls
 

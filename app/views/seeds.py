@@ -9,8 +9,8 @@ from typing import Any
 
 import streamlit as st
 
-from lookalike.insights.overview import Overview
-from lookalike.seeds.seeds import Seed
+from lookalike.insights import Overview
+from lookalike.seeds import Seed
 from lookalike.store import uploads
 
 from .. import controls, session, ui

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from lookalike.background import schedule_name
-from lookalike.insights.audience import Audience
-from lookalike.store.schedules import NAMED_CRONS
+from lookalike.insights import Audience
+from lookalike.operations import schedule_name
+from lookalike.store import NAMED_CRONS
 
 from .. import controls, session, ui
 from .reading import ZONES

@@ -6,14 +6,12 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from lookalike.api.service import workspace_of
-from lookalike.audiences.holdout import Experiment
-from lookalike.delivery import ExportReport
-from lookalike.delivery.downloads import disposition
-from lookalike.ingest.inbox import Text
-from lookalike.insights.report import Report
-from lookalike.options import Options
-from lookalike.settings import ExpandOptions, ExperimentOptions, PhoneSpelling
-from lookalike.store.job_records import Job
+from lookalike.audiences import ExpandOptions, Experiment, ExperimentOptions
+from lookalike.common import Options
+from lookalike.delivery import ExportReport, PhoneSpelling, disposition
+from lookalike.ingest import Text
+from lookalike.insights import Report
+from lookalike.store import Job
 
 router = APIRouter()
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from lookalike.errors import Damaged, InputError, NotFound, NotReady, is_database_down, is_full_disk, without_data
+from lookalike.common import Damaged, InputError, NotFound, NotReady, is_database_down, is_full_disk, without_data
 
 log = logging.getLogger("lookalike.api")
 

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lookalike.api.errors import error_response
-from lookalike.ingest.limits import LIST_BYTES
+from lookalike.ingest import LIST_BYTES
 
 MAY_HOLD_SURROGATE = re.compile(rb"\\u[dD]|\xed|\0")  # as an escape, in UTF-8, or in a wider encoding
 JSON_BYTES = 32 * 2**20

@@ -3,8 +3,7 @@
 from fastapi import APIRouter, Request
 
 from lookalike.api.service import service_of, workspace_of
-from lookalike.ingest import Totals
-from lookalike.ingest.log import Import
+from lookalike.ingest import Import, Totals
 
 router = APIRouter()
 

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Request
 
 from lookalike.api.service import workspace_of
-from lookalike.checking import CheckReport
-from lookalike.store.job_records import Job
+from lookalike.operations import CheckReport
+from lookalike.store import Job
 
 router = APIRouter()
 

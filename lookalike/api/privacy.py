@@ -7,11 +7,9 @@ from pydantic import Field
 
 from lookalike.api.seeds import People, as_file
 from lookalike.api.service import service_of, workspace_of
-from lookalike.delivery import removals
-from lookalike.delivery.downloads import MEDIA_TYPES, disposition
-from lookalike.ingest.inbox import Text
-from lookalike.privacy.choices import ChoicePreview, ChoiceReport
-from lookalike.privacy.erasure import ForgetReport
+from lookalike.delivery import MEDIA_TYPES, disposition, removals
+from lookalike.ingest import Text
+from lookalike.privacy import ChoicePreview, ChoiceReport, ForgetReport
 
 router = APIRouter()
 

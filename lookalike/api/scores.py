@@ -6,11 +6,9 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from lookalike.api.service import service_of, workspace_of
-from lookalike.ctr.options import ModelName
-from lookalike.ctr.scoring import MOST_CANDIDATES
-from lookalike.ingest.inbox import Amount, Text
-from lookalike.scoring.online import Scores
-from lookalike.scoring.similar import MOST_PEOPLE
+from lookalike.ctr import MOST_CANDIDATES, ModelName
+from lookalike.ingest import Amount, Text
+from lookalike.scoring import MOST_PEOPLE, Scores
 
 router = APIRouter()
 

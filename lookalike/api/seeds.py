@@ -10,9 +10,8 @@ from fastapi import APIRouter, Form, Request, UploadFile
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from lookalike.api.service import service_of, workspace_of
-from lookalike.ingest import MatchReport
-from lookalike.ingest.inbox import Event, Person, Text, as_table
-from lookalike.rules import RuleOptions
+from lookalike.ingest import Event, MatchReport, Person, Text, as_table
+from lookalike.seeds import RuleOptions
 from lookalike.store import uploads
 
 router = APIRouter()

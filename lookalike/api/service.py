@@ -5,9 +5,9 @@ import threading
 
 from fastapi import Request
 
-from lookalike.api.token import token_of
-from lookalike.errors import Damaged, without_data
-from lookalike.scoring.online import Snapshot
+from lookalike.access import token_of
+from lookalike.common import Damaged, without_data
+from lookalike.scoring import Snapshot
 from lookalike.workspace import Workspace
 
 RENEW_SECONDS = 0.5

@@ -1,1 +1,5 @@
 """Who is chosen from a ranking: eligibility, bands and holdouts."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

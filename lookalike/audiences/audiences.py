@@ -10,13 +10,19 @@ from sqlalchemy.orm import Session
 
 from lookalike.audiences import bands
 from lookalike.audiences.holdout import Experiment, Holdout, power_sentence
-from lookalike.errors import InputError, NotFound
-from lookalike.settings import ExpandOptions, checked_name
-from lookalike.sizes import ranks_in
-from lookalike.store import Dataset, Store, Version
-from lookalike.store.catalog import AudienceRow, ExperimentRow
-from lookalike.store.references import LISTS_LOCK, names_by_key, refuse_if_used
-from lookalike.store.tables import MEMBERS_FILE
+from lookalike.audiences.options import ExpandOptions
+from lookalike.common import InputError, NotFound, checked_name, ranks_in
+from lookalike.store import (
+    LISTS_LOCK,
+    MEMBERS_FILE,
+    AudienceRow,
+    Dataset,
+    ExperimentRow,
+    Store,
+    Version,
+    names_by_key,
+    refuse_if_used,
+)
 
 
 @dataclass(frozen=True, repr=False)

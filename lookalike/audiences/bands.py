@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lookalike.settings import ExpandOptions
-from lookalike.sizes import are_apart
-from lookalike.store.catalog import AudienceRow
+from lookalike.audiences.options import ExpandOptions
+from lookalike.common import are_apart
+from lookalike.store import AudienceRow
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from datetime import datetime
 import polars as pl
 
 from lookalike.audiences.audiences import Audience
-from lookalike.store import Dataset, tables
-from lookalike.store.catalog import ExperimentRow
+from lookalike.store import Dataset, ExperimentRow, tables
 
 # A person took part in the audience's files, on either side, from `since` to `until`, which is null if they still do.
 COHORT = pl.Schema({"person": pl.Int32(), "held": pl.Boolean(), "since": tables.TIME, "until": tables.TIME})

@@ -8,13 +8,10 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from lookalike.audiences import audiences
-from lookalike.errors import InputError
-from lookalike.seeds import filters, seeds
-from lookalike.seeds.live_seeds import up_to_date
-from lookalike.settings import ExpandOptions
-from lookalike.store import Dataset, Store, Version, steady
-from lookalike.store.catalog import AudienceRow, SeedRow
-from lookalike.store.references import keys_named
+from lookalike.audiences.options import ExpandOptions
+from lookalike.common import InputError
+from lookalike.seeds import filters, seeds, up_to_date
+from lookalike.store import AudienceRow, Dataset, SeedRow, Store, Version, keys_named, steady
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,13 @@ from lookalike.audiences import audiences, bands, saving
 from lookalike.audiences.audiences import Audience
 from lookalike.audiences.bands import Recipe
 from lookalike.audiences.eligibility import Eligibility, keys_to_exclude
+from lookalike.audiences.options import ExpandOptions, audience_name
 from lookalike.audiences.saving import Built
-from lookalike.ctr.scoring import for_people
-from lookalike.errors import InputError, NotFound
-from lookalike.scoring import ranking
-from lookalike.scoring.seed_models import Prepared, prepare
+from lookalike.common import InputError, NotFound, ranks_in
+from lookalike.ctr import for_people
+from lookalike.scoring import Prepared, prepare, ranking
 from lookalike.seeds import seeds
-from lookalike.settings import ExpandOptions, audience_name
-from lookalike.sizes import ranks_in
-from lookalike.store import Store, steady
-from lookalike.store.catalog import AudienceRow
-from lookalike.store.references import LISTS_LOCK, names_by_key
+from lookalike.store import LISTS_LOCK, AudienceRow, Store, names_by_key, steady
 
 MOST_BANDS = 20
 

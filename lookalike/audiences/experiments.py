@@ -7,12 +7,10 @@ from sqlalchemy.orm import Session
 from lookalike.audiences import audiences, cohorts
 from lookalike.audiences.audiences import Audience
 from lookalike.audiences.holdout import STARTERS, Experiment, Starter
+from lookalike.audiences.options import ExperimentOptions
 from lookalike.audiences.standing import Standing
-from lookalike.errors import InputError
-from lookalike.settings import ExperimentOptions
-from lookalike.store import Store, Version, tables
-from lookalike.store.catalog import ExperimentRow
-from lookalike.store.references import LISTS_LOCK
+from lookalike.common import InputError
+from lookalike.store import LISTS_LOCK, ExperimentRow, Store, Version, tables
 
 
 def every(store: Store) -> list[Experiment]:

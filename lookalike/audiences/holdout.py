@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, computed_field
 
-from lookalike.errors import InputError
-from lookalike.store.catalog import ExperimentRow
+from lookalike.common import InputError
+from lookalike.store import ExperimentRow
 
 Z_SIGNIFICANCE, Z_POWER = 1.96, 0.8416  # two-sided 5%, and an 80% chance of seeing a true lift
 PLAUSIBLE = 2  # three times the conversions

@@ -4,7 +4,7 @@ import polars as pl
 
 from lookalike.audiences.audiences import Audience
 from lookalike.audiences.standing import Standing
-from lookalike.errors import InputError, NotFound
+from lookalike.common import InputError, NotFound
 from lookalike.seeds import filters, seeds
 from lookalike.store import Dataset
 

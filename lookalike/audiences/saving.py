@@ -12,10 +12,7 @@ from lookalike.audiences import audiences
 from lookalike.audiences.audiences import Audience
 from lookalike.audiences.bands import Recipe
 from lookalike.audiences.holdout import Experiment, Holdout
-from lookalike.store import Store
-from lookalike.store.catalog import AudienceRow, ExperimentRow, new_key, now
-from lookalike.store.references import LISTS_LOCK, refuse_if_used
-from lookalike.store.tables import MEMBERS_FILE
+from lookalike.store import LISTS_LOCK, MEMBERS_FILE, AudienceRow, ExperimentRow, Store, new_key, now, refuse_if_used
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,7 @@ from sqlalchemy import select
 from lookalike.audiences import audiences, cohorts
 from lookalike.audiences.audiences import Audience
 from lookalike.audiences.eligibility import people_of
-from lookalike.store import Dataset, Store
-from lookalike.store.catalog import AudienceRow, ExperimentRow
+from lookalike.store import AudienceRow, Dataset, ExperimentRow, Store
 
 IN_HOLDOUT = "in the holdout"
 

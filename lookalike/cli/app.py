@@ -24,7 +24,7 @@ from lookalike.cli import (
 )
 from lookalike.cli.invocation import invocation_of
 from lookalike.cluster import ADDRESS_VARIABLE
-from lookalike.errors import InputError
+from lookalike.common import InputError
 
 # Typer's own tracebacks can show local variables, which here are customers' data.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from lookalike.audiences import Contact
 from lookalike.cli import experiments, flags
 from lookalike.cli.invocation import opened
 from lookalike.cli.queued import show_queued
 from lookalike.cli.terminal import Terminal
-from lookalike.settings import Contact, Scorer
+from lookalike.scoring import Scorer
 
 if TYPE_CHECKING:
-    from lookalike.audiences.audiences import Audience
+    from lookalike.audiences import Audience
 
 commands = typer.Typer()
 stored = typer.Typer(name="audience", help="List, show, refresh, rename and delete audiences.")

@@ -14,7 +14,7 @@ from lookalike.cli.invocation import opened
 from lookalike.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from lookalike.privacy.choices import ChoiceReport
+    from lookalike.privacy import ChoiceReport
     from lookalike.workspace import Workspace
 
 commands = typer.Typer()

@@ -12,12 +12,12 @@ from lookalike.cli import flags
 from lookalike.cli.invocation import opened
 from lookalike.cli.queued import show_queued
 from lookalike.cli.terminal import Terminal
-from lookalike.ctr.options import ModelName
-from lookalike.errors import InputError
-from lookalike.settings import Device
+from lookalike.cluster import Device
+from lookalike.common import InputError
+from lookalike.ctr import ModelName
 
 if TYPE_CHECKING:
-    from lookalike.ctr.stored import ClickReport
+    from lookalike.ctr import ClickReport
 
 commands = typer.Typer(name="ctr", help="Train, compare and use click models.")
 
@@ -77,7 +77,7 @@ def score(
     timezone: flags.Timezone = None,
 ) -> None:
     """Write the same rows in the same order, with a column ctr."""
-    from lookalike import outputs
+    from lookalike.common import outputs
 
     workspace, terminal = opened(context)
     outputs.writable(out)

@@ -11,7 +11,7 @@ from lookalike.cli import flags
 from lookalike.cli.invocation import check_files, invocation_of, opened
 from lookalike.cli.queued import show_queued
 from lookalike.cli.terminal import Terminal
-from lookalike.errors import InputError
+from lookalike.common import InputError
 
 if TYPE_CHECKING:
     from lookalike.ingest import ImportReport, Preview, Totals

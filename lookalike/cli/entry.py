@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import typer
 
 from lookalike.cli.terminal import Terminal
-from lookalike.errors import InputError, is_database_down, is_full_disk
+from lookalike.common import InputError, is_database_down, is_full_disk
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

@@ -12,8 +12,8 @@ from lookalike.cli import flags
 from lookalike.cli.invocation import opened
 from lookalike.cli.queued import show_queued
 from lookalike.cli.terminal import Terminal
-from lookalike.errors import InputError
-from lookalike.settings import PhoneSpelling
+from lookalike.common import InputError
+from lookalike.delivery import PhoneSpelling
 
 if TYPE_CHECKING:
     from lookalike.delivery import ExportReport

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 
 Events = Annotated[Path | None, Option(metavar="FILE", help="Orders or other events: a person, an item, a time.")]
 Users = Annotated[Path | None, Option(metavar="FILE", help="People: contact details, consent, profile columns.")]

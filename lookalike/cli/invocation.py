@@ -10,7 +10,7 @@ import typer
 
 import lookalike
 from lookalike.cli.terminal import Terminal
-from lookalike.errors import InputError
+from lookalike.common import InputError
 
 
 @dataclass

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from lookalike import progress
 from lookalike.cli.exports import Changes, HashedPhones
 from lookalike.cli.invocation import opened
 from lookalike.cli.queued import show_queued, warn_without_worker
 from lookalike.cli.terminal import Terminal
-from lookalike.errors import InputError
+from lookalike.common import InputError, progress
 
 if TYPE_CHECKING:
-    from lookalike.store.job_records import Job, Schedule
+    from lookalike.store import Job, Schedule
     from lookalike.workspace import Workspace
 
 commands = typer.Typer()

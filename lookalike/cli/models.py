@@ -11,10 +11,11 @@ from lookalike.cli import flags
 from lookalike.cli.invocation import opened
 from lookalike.cli.queued import show_queued
 from lookalike.cli.terminal import Terminal
-from lookalike.settings import Device, Merge, Negatives
+from lookalike.cluster import Device
+from lookalike.embedding import Merge, Negatives
 
 if TYPE_CHECKING:
-    from lookalike.scoring.training import TrainReport
+    from lookalike.scoring import TrainReport
 
 commands = typer.Typer()
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lookalike.cli.terminal import Terminal
-from lookalike.cluster.connection import named_address
+from lookalike.cluster import named_address
 
 if TYPE_CHECKING:
-    from lookalike.store.job_records import Job
+    from lookalike.store import Job
     from lookalike.workspace import Workspace
 
 

@@ -12,7 +12,7 @@ from lookalike.cli.invocation import opened
 from lookalike.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from lookalike.insights.report import Report
+    from lookalike.insights import Report
 
 commands = typer.Typer()
 

@@ -9,6 +9,7 @@ import typer
 from typer import Option
 
 import lookalike
+from lookalike.audiences import ExpandOptions
 from lookalike.cli import flags
 from lookalike.cli.audiences import show_audience
 from lookalike.cli.data import show_import
@@ -16,9 +17,8 @@ from lookalike.cli.exports import show_export
 from lookalike.cli.invocation import check_files, invocation_of
 from lookalike.cli.models import show_training
 from lookalike.cli.seeds import show_seed
-from lookalike.cluster.connection import named_address
-from lookalike.errors import InputError
-from lookalike.settings import ExpandOptions, checked_name
+from lookalike.cluster import named_address
+from lookalike.common import InputError, checked_name
 
 commands = typer.Typer()
 

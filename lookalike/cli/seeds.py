@@ -14,7 +14,7 @@ from lookalike.cli.terminal import Terminal
 
 if TYPE_CHECKING:
     from lookalike.ingest import MatchReport
-    from lookalike.seeds.seeds import Seed
+    from lookalike.seeds import Seed
 
 commands = typer.Typer(name="seed", help="Add and manage the lists to find look-alikes of.")
 

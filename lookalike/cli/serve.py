@@ -14,10 +14,10 @@ from typing import Annotated
 import typer
 
 import lookalike
+from lookalike.access import checked_for
 from lookalike.cli.invocation import invocation_of
 from lookalike.cli.services import API_PORT, INTERVAL, LOOPBACK, Host, Interval, Port, address_of, listening_on
-from lookalike.errors import InputError
-from lookalike.sign_in import checked_for
+from lookalike.common import InputError
 
 commands = typer.Typer()
 

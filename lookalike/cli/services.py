@@ -12,7 +12,7 @@ from typer import Argument, Option
 import lookalike
 from lookalike.cli.entry import BAD_INPUT
 from lookalike.cli.invocation import invocation_of, opened
-from lookalike.errors import InputError
+from lookalike.common import InputError
 
 commands = typer.Typer()
 
@@ -36,7 +36,7 @@ def worker(context: typer.Context, interval: Interval = INTERVAL) -> None:
 def api(context: typer.Context, host: Host = LOOPBACK, port: Port = API_PORT) -> None:
     """Serve the HTTP API alone."""
     invocation, listener = invocation_of(context), listening_on(host, port)
-    from lookalike.api.app import serve
+    from lookalike.api import serve
 
     invocation.terminal.say(f"The API listens on {address_of(host, port)}")
     with suppress(KeyboardInterrupt):
@@ -48,7 +48,7 @@ def token(
     context: typer.Context, renew: Annotated[bool, Option("--renew", help="Replace the token with a new one.")] = False
 ) -> None:
     """Print the API's token, and nothing else."""
-    from lookalike.api.token import token_of
+    from lookalike.access import token_of
 
     workspace, terminal = opened(context)
     found = token_of(workspace.store, renew=renew)

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from lookalike import progress
+from lookalike.common import progress
 
 Cell = str | int | float
 NEVER_WRAP = 10_000

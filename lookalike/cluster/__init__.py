@@ -1,6 +1,5 @@
-"""Where work runs: in this process or, given a Ray address, on a cluster that shares the workspace's folder."""
+"""Where work runs: in this process, on a GPU, or on a Ray cluster."""
 
-from lookalike.cluster.connection import ADDRESS_VARIABLE
-from lookalike.cluster.tasks import for_each
+import lazy_loader
 
-__all__ = ["ADDRESS_VARIABLE", "for_each"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

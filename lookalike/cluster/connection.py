@@ -6,7 +6,7 @@ import socket
 import threading
 from importlib.util import find_spec
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 
 ADDRESS_VARIABLE = "LOOKALIKE_RAY_ADDRESS"
 CONNECT_SECONDS = 10

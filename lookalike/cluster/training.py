@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 
 import torch
 
-from lookalike import progress
 from lookalike.cluster import team
 from lookalike.cluster.connection import on_cluster
+from lookalike.cluster.networks import device_for, repeatable
+from lookalike.cluster.options import Device
 from lookalike.cluster.scratch import scratch_folder
-from lookalike.errors import InputError
-from lookalike.networks import device_for, repeatable
-from lookalike.settings import Device
+from lookalike.common import InputError, progress
 from lookalike.store import Store
 
 Result = TypeVar("Result")

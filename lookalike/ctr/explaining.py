@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import torch
 
+from lookalike.common import InputError
 from lookalike.ctr import stored
 from lookalike.ctr.din import Din
 from lookalike.ctr.layers import embed
@@ -13,7 +14,6 @@ from lookalike.ctr.metrics import calibrated
 from lookalike.ctr.scoring import as_of_now, known_item, rows_for
 from lookalike.ctr.timeline import Timeline
 from lookalike.ctr.trainer import logits_of
-from lookalike.errors import InputError
 from lookalike.store import Store, steady, tables
 
 

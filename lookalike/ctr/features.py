@@ -12,7 +12,7 @@ from lookalike.ctr.layers import Shape
 from lookalike.ctr.options import ClickOptions
 from lookalike.ctr.timeline import Timeline, acts_of
 from lookalike.ctr.vocabulary import Columns, Fielded, Side, commonest
-from lookalike.features.space import profiles_of
+from lookalike.features import profiles_of
 from lookalike.store import Dataset, tables
 
 FIXED = tables.IMPRESSIONS.names()

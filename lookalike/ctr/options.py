@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from lookalike.options import Excluded, Options, Words
-from lookalike.settings import Device
+from lookalike.cluster import Device
+from lookalike.common import Excluded, Options, Words
 
 ModelName = Literal["base", "din", "bst", "dlrm"]
 NEED_HISTORY = ("din", "bst")

@@ -7,7 +7,7 @@ from lookalike.ctr.features import Description, context_of, moments_of
 from lookalike.ctr.rows import latest_rows, usual_context
 from lookalike.ctr.stored import DESCRIPTION_FILE, USUAL_FILE, WEIGHTS_FILE
 from lookalike.ctr.timeline import Timeline, acts_of
-from lookalike.features.columns import cells_of
+from lookalike.features import cells_of
 from lookalike.store import Dataset, Store, Version, arrays
 
 

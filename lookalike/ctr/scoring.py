@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lookalike import cluster, progress
+from lookalike import cluster
+from lookalike.common import InputError, progress
 from lookalike.ctr import stored
 from lookalike.ctr.metrics import calibrated
 from lookalike.ctr.stored import Trained
 from lookalike.ctr.trainer import logits_of
-from lookalike.errors import InputError
 from lookalike.ingest import ImportOptions, read_unlabelled
 from lookalike.store import Store, steady, tables
 

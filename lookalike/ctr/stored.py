@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 from sqlalchemy import select
 
+from lookalike.cluster import weights_of, with_weights
+from lookalike.common import NotReady
 from lookalike.ctr.base import Base
 from lookalike.ctr.bst import Bst
 from lookalike.ctr.din import Din
@@ -15,10 +17,7 @@ from lookalike.ctr.features import Description, Features
 from lookalike.ctr.layers import ClickModel
 from lookalike.ctr.metrics import Metrics, relative_improvement
 from lookalike.ctr.options import ClickOptions
-from lookalike.errors import NotReady
-from lookalike.networks import weights_of, with_weights
-from lookalike.store import Dataset, Store, arrays
-from lookalike.store.catalog import ClickModelRow
+from lookalike.store import ClickModelRow, Dataset, Store, arrays
 
 NETWORKS = {"base": Base, "din": Din, "bst": Bst, "dlrm": Dlrm}
 DESCRIPTION_FILE, WEIGHTS_FILE, USUAL_FILE = "click-model.json", "click-model.safetensors", "usual-context.parquet"

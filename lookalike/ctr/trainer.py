@@ -12,8 +12,8 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional
 
-from lookalike import progress
 from lookalike.cluster import team
+from lookalike.common import progress
 from lookalike.ctr.batches import Examples
 from lookalike.ctr.layers import WIDTH, ClickModel
 from lookalike.ctr.options import ClickOptions

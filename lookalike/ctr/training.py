@@ -7,18 +7,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lookalike import progress
-from lookalike.cluster import training as cluster_training
+from lookalike.cluster import repeatable, training as cluster_training
+from lookalike.common import InputError, progress
 from lookalike.ctr import revision, stored, trainer
 from lookalike.ctr.features import Features
 from lookalike.ctr.metrics import Metrics, calibration_for, recentred
 from lookalike.ctr.options import NEED_HISTORY, ClickOptions
 from lookalike.ctr.rows import latest_rows, usual_context
 from lookalike.ctr.stored import NETWORKS, ClickReport, Trained
-from lookalike.errors import InputError
-from lookalike.networks import repeatable
-from lookalike.store import Dataset, Store
-from lookalike.store.catalog import ClickModelRow, now
+from lookalike.store import ClickModelRow, Dataset, Store, now
 
 FEWEST_OF_EACH = 10
 VALIDATION_SHARE, MOST_CHECKED = 0.1, 200_000

@@ -9,10 +9,18 @@ import scipy.sparse as sp
 from pydantic import BaseModel
 
 from lookalike.ctr.options import ClickOptions
-from lookalike.features import ragged
-from lookalike.features.columns import Column, encode_all
-from lookalike.features.privacy import reason_to_leave_out, screened, without_sensitive_values
-from lookalike.features.space import FEWEST_ITEMS, FEWEST_PEOPLE, LOOKED_AT, reads_as_words
+from lookalike.features import (
+    FEWEST_ITEMS,
+    FEWEST_PEOPLE,
+    LOOKED_AT,
+    Column,
+    encode_all,
+    ragged,
+    reads_as_words,
+    reason_to_leave_out,
+    screened,
+    without_sensitive_values,
+)
 from lookalike.store import Dataset
 
 FEWEST_ROWS, KNOTS = 3, 16

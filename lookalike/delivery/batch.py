@@ -6,15 +6,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from lookalike import outputs
 from lookalike.audiences import audiences
+from lookalike.common import InputError, outputs
 from lookalike.delivery.exporting import fulfil
 from lookalike.delivery.formats import format_for
 from lookalike.delivery.log import history
+from lookalike.delivery.options import BatchOptions
 from lookalike.delivery.orders import ExportReport, Order
 from lookalike.delivery.sources import Listed
-from lookalike.errors import InputError
-from lookalike.settings import BatchOptions
 from lookalike.store import Store
 
 MANIFEST_FILE = "manifest.json"

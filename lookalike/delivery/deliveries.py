@@ -10,9 +10,7 @@ import polars as pl
 from sqlalchemy import select
 
 from lookalike.delivery.formats import FORMATS
-from lookalike.store import Dataset, Store, Version, tables
-from lookalike.store.catalog import DeliveryRow
-from lookalike.store.references import names_by_key
+from lookalike.store import Dataset, DeliveryRow, Store, Version, names_by_key, tables
 
 Key = tuple[str, str, str]  # the list's kind, its key, the format
 # The numbers of the exports that begin and end the latest unbroken run of files that had the row.

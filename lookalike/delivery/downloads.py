@@ -7,13 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
-from lookalike.audiences.standing import Standing
+from lookalike.audiences import Standing
 from lookalike.delivery.batch import file_name
 from lookalike.delivery.exporting import check_options, fulfil
 from lookalike.delivery.formats import format_for
+from lookalike.delivery.options import ExportOptions
 from lookalike.delivery.orders import ExportReport, Order, contents_of
 from lookalike.delivery.sources import Listed, source_of
-from lookalike.settings import ExportOptions
 from lookalike.store import Store, steady
 
 MEDIA_TYPES = {".csv": "text/csv", ".zip": "application/zip", ".parquet": "application/octet-stream"}

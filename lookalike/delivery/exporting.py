@@ -8,18 +8,14 @@ from pathlib import Path
 from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
-from lookalike import outputs, progress
-from lookalike.audiences import experiments
-from lookalike.audiences.standing import Standing
+from lookalike.audiences import Standing, experiments
+from lookalike.common import InputError, outputs, progress
 from lookalike.delivery import log
 from lookalike.delivery.formats import format_for
+from lookalike.delivery.options import ExportOptions
 from lookalike.delivery.orders import ExportReport, Order, contents_of
 from lookalike.delivery.sources import Listed, source_of
-from lookalike.errors import InputError
-from lookalike.settings import ExportOptions
-from lookalike.store import Store, tables
-from lookalike.store.catalog import ExperimentRow, ExportRow, Row
-from lookalike.store.references import LISTS_LOCK
+from lookalike.store import LISTS_LOCK, ExperimentRow, ExportRow, Row, Store, tables
 
 STAGE = "Writing files"
 

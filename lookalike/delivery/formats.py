@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike.errors import InputError
-from lookalike.people.contacts import HASH, hashed
-from lookalike.settings import PhoneSpelling
+from lookalike.common import InputError
+from lookalike.delivery.options import PhoneSpelling
+from lookalike.people import HASH, hashed
 
 # Other tools hash their blanks, and such a hash is nobody's.
 HASHED_BLANKS = [hashlib.sha256(blank.encode()).hexdigest() for blank in ("", "nan", "none", "null", "n/a")]

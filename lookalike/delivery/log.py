@@ -5,11 +5,9 @@ from datetime import UTC
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lookalike.common import InputError, NotFound
 from lookalike.delivery.orders import ExportReport
-from lookalike.errors import InputError, NotFound
-from lookalike.store import Store
-from lookalike.store.catalog import DeliveryRow, ExportRow, now
-from lookalike.store.references import LISTS_LOCK, names_by_key
+from lookalike.store import LISTS_LOCK, DeliveryRow, ExportRow, Store, names_by_key, now
 
 HISTORY = 1000
 IN_COLUMNS = {"id", "key", "uploaded_at"}

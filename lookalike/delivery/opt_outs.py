@@ -5,7 +5,7 @@ A stranger has a negative number, so that an erasure can find their rows in what
 
 import polars as pl
 
-from lookalike.people.blocklist import DETAILS, Blocklist
+from lookalike.people import DETAILS, Blocklist
 from lookalike.store import Dataset, tables
 
 COLUMNS = (*DETAILS, "mobile_ad_id")

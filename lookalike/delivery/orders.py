@@ -7,16 +7,16 @@ from pathlib import Path
 import polars as pl
 from pydantic import BaseModel
 
-from lookalike import cluster, outputs
+from lookalike import cluster
+from lookalike.common import outputs
 from lookalike.delivery import opt_outs
 from lookalike.delivery.deliveries import Delivery, missing
 from lookalike.delivery.formats import Format, e164
+from lookalike.delivery.options import ExportOptions
 from lookalike.delivery.sources import Kind, Listed, Source
 from lookalike.delivery.writer import files_for, with_ending, write
-from lookalike.people.contacts import HASH
-from lookalike.settings import ExportOptions
-from lookalike.store import Store
-from lookalike.store.catalog import new_key
+from lookalike.people import HASH
+from lookalike.store import Store, new_key
 
 ROWS_PER_TASK = 250_000
 

@@ -9,13 +9,11 @@ import polars as pl
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from sqlalchemy import select
 
-from lookalike import outputs
+from lookalike.common import NotFound, outputs
 from lookalike.delivery.deliveries import ever_sent
 from lookalike.delivery.formats import FORMATS
 from lookalike.delivery.writer import write
-from lookalike.errors import NotFound
-from lookalike.store import Store
-from lookalike.store.catalog import DeliveryRow, now
+from lookalike.store import DeliveryRow, Store, now
 
 
 class Removal(BaseModel):

@@ -7,11 +7,9 @@ import numpy as np
 import polars as pl
 
 from lookalike import cluster
-from lookalike.audiences import audiences
-from lookalike.audiences.standing import Standing
+from lookalike.audiences import Standing, audiences
 from lookalike.delivery import deliveries, opt_outs
-from lookalike.people.forms import usual_form
-from lookalike.people.keys import KINDS
+from lookalike.people import KINDS, usual_form
 from lookalike.seeds import live_seeds
 from lookalike.store import Dataset, tables
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
+from lookalike.common import Batch
 from lookalike.delivery.formats import Format
-from lookalike.outputs import Batch
 
 
 def write(batch: Batch, target: Path, rows: pl.DataFrame, chosen: Format) -> tuple[list[Path], int]:

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from lookalike.common import InputError, NotReady
 from lookalike.demo.shop import DemoOptions, Shop, generate
-from lookalike.errors import InputError, NotReady
 from lookalike.ingest import generated
 from lookalike.workspace import Workspace
 
 if TYPE_CHECKING:
     from lookalike.ingest import ImportReport
-    from lookalike.insights.audience import Audience
-    from lookalike.scoring.training import TrainReport
-    from lookalike.seeds.seeds import Seed
+    from lookalike.insights import Audience
+    from lookalike.scoring import TrainReport
+    from lookalike.seeds import Seed
 
 SEED, AUDIENCE, SIZE = "demo-best-customers", "demo-lookalikes", "5%"
 FILES_FOLDER = "generated-shop"

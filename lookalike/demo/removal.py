@@ -4,13 +4,11 @@ import shutil
 
 from sqlalchemy import delete
 
+from lookalike.common import InputError
 from lookalike.delivery import opt_outs
 from lookalike.demo.loading import FILES_FOLDER, is_generated
-from lookalike.errors import InputError
-from lookalike.ingest import generated, inbox
-from lookalike.ingest.log import Log, LogDraft
-from lookalike.store import Dataset, Version, tables
-from lookalike.store.catalog import Row, State, state_of
+from lookalike.ingest import Log, LogDraft, generated, inbox
+from lookalike.store import Dataset, Row, State, Version, state_of, tables
 from lookalike.workspace import Workspace
 
 

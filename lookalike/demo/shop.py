@@ -10,12 +10,11 @@ import polars as pl
 from pyarrow.parquet import ParquetWriter
 from pydantic import Field
 
-from lookalike import progress
+from lookalike.common import Options, progress
 from lookalike.demo import activity
 from lookalike.demo.catalogue import Catalogue
 from lookalike.demo.people import People
 from lookalike.demo.tastes import SEED_TASTE, TASTES
-from lookalike.options import Options
 
 PEOPLE_PER_BLOCK = 100_000
 SMALLEST_SEED, LARGEST_SEED = 25, 5000

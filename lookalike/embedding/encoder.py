@@ -9,16 +9,11 @@ import scipy.sparse as sp
 import torch
 from pydantic import BaseModel
 
+from lookalike.cluster import weights_of, with_weights
 from lookalike.embedding.factors import Factors, weighted_items, weighted_tags
 from lookalike.embedding.inputs import Layout
 from lookalike.embedding.network import Shape, UserModel
-from lookalike.features.activity import MEASURES
-from lookalike.features.columns import encode_all, spans
-from lookalike.features.fields import Context, Fields
-from lookalike.features.hidden import Hidden
-from lookalike.features.people import People
-from lookalike.features.space import Space
-from lookalike.networks import weights_of, with_weights
+from lookalike.features import MEASURES, Context, Fields, Hidden, People, Space, encode_all, spans
 from lookalike.store import Dataset, arrays
 
 WIDTH = 128

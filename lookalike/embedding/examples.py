@@ -8,9 +8,7 @@ import scipy.sparse as sp
 from lookalike.embedding.inputs import Layout
 from lookalike.embedding.network import Bags
 from lookalike.embedding.sampling import capped_positives
-from lookalike.features import ragged
-from lookalike.features.fields import Fields
-from lookalike.features.people import People
+from lookalike.features import Fields, People, ragged
 
 TARGET_SHARE = 0.3
 FEWEST_ITEMS = 5

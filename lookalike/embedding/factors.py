@@ -6,8 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils.extmath import randomized_svd
 
-from lookalike.features.fields import Context, Fields
-from lookalike.features.ragged import scale_columns, unit_rows
+from lookalike.features import Context, Fields, scale_columns, unit_rows
 
 ITEM_RANK, TAG_RANK = 128, 64
 LOOKED_AT = 50_000

@@ -8,10 +8,7 @@ import scipy.sparse as sp
 import torch
 
 from lookalike.embedding.network import Bags
-from lookalike.features import ragged
-from lookalike.features.activity import MEASURES
-from lookalike.features.fields import Fields
-from lookalike.features.space import Space
+from lookalike.features import MEASURES, Fields, Space, ragged
 
 MOST_ITEMS = 50_000
 FEWEST_PEOPLE = 3

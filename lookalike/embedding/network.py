@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lookalike.settings import Merge
+from lookalike.embedding.options import Merge
 
 
 class Shape(BaseModel):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lookalike.features.ragged import owners
+from lookalike.features import owners
 
 MOST_POSITIVES = 50
 NEGATIVES_PER_POSITIVE = 10

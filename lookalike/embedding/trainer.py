@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lookalike import progress
 from lookalike.cluster import team
+from lookalike.common import progress
 from lookalike.embedding import sampling
 from lookalike.embedding.examples import Batch, Classes, Examples
 from lookalike.embedding.network import UserModel
-from lookalike.features.people import People
-from lookalike.settings import TrainOptions
+from lookalike.embedding.options import TrainOptions
+from lookalike.features import People
 
 STAGE = "Learning user vectors"
 EVENTS_PER_BATCH = 20_000

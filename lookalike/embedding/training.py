@@ -8,20 +8,16 @@ import polars as pl
 import torch
 from sklearn.preprocessing import normalize
 
-from lookalike import progress
 from lookalike.cluster import training as cluster_training
+from lookalike.common import InputError, progress
 from lookalike.embedding import trainer
 from lookalike.embedding.encoder import Encoder
 from lookalike.embedding.examples import Examples
 from lookalike.embedding.factors import ITEM_RANK, TAG_RANK, Factors, weighted_items, weighted_tags
 from lookalike.embedding.inputs import Layout
 from lookalike.embedding.network import Shape, UserModel
-from lookalike.errors import InputError
-from lookalike.features.columns import encode_all, spans
-from lookalike.features.fields import Context, Fields
-from lookalike.features.people import People
-from lookalike.features.space import Space, clock_of
-from lookalike.settings import TrainOptions
+from lookalike.embedding.options import TrainOptions
+from lookalike.features import Context, Fields, People, Space, clock_of, encode_all, spans
 from lookalike.store import Dataset, Store
 
 FEWEST_PEOPLE = 30

@@ -8,7 +8,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from lookalike.features import ragged
-from lookalike.ingest.tables.event_kinds import event_weight
+from lookalike.ingest import event_weight
 
 
 @dataclass(frozen=True)

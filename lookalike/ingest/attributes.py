@@ -10,7 +10,7 @@ from lookalike.ingest.cells.times import read_times
 from lookalike.ingest.headers import EMAIL, PHONE, plain
 from lookalike.ingest.mapping import holds_emails
 from lookalike.ingest.source import Source
-from lookalike.store.tables import TIME
+from lookalike.store import TIME
 
 LIST = pl.List(pl.String)
 RESERVED = {"person", "item", "user_id", "item_id", "timestamp", "clicked", "event_id", "row", "reason", "*"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest.cells.answers import AGREED, NEVER_AGREED, NO, WITHDREW, YES, truth, words
 from lookalike.ingest.cells.text import as_text, quoted
 from lookalike.ingest.files.sheet import Sheet

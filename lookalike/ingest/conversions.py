@@ -7,7 +7,7 @@ from typing import get_args
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest.cells.answers import is_marked, words
 from lookalike.ingest.cells.times import read_times, time_reading
 from lookalike.ingest.files.sheet import Sheet

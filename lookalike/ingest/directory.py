@@ -5,10 +5,7 @@ from functools import cached_property
 import polars as pl
 
 from lookalike.ingest.cells.text import SCIENTIFIC, read_ids, unless
-from lookalike.people.blocklist import Blocklist
-from lookalike.people.contacts import normal_emails, normal_phones
-from lookalike.people.holders import Holders
-from lookalike.people.ids import without_zeros
+from lookalike.people import Blocklist, Holders, normal_emails, normal_phones, without_zeros
 from lookalike.store import Dataset
 
 KINDS = ("user_id", "email", "phone")

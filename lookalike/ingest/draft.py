@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike import progress
+from lookalike.common import progress
 from lookalike.ingest.log import Entry, Log, LogDraft
 from lookalike.ingest.reports import FileReport
 from lookalike.ingest.roster import Roster
@@ -17,8 +17,7 @@ from lookalike.ingest.tables.items import Shelf, apply_items
 from lookalike.ingest.tables.standing import Logged, Standing
 from lookalike.ingest.tables.users import apply_people
 from lookalike.people import consent
-from lookalike.store import Dataset, Store, Version, sql, tables
-from lookalike.store.catalog import state_of
+from lookalike.store import Dataset, Store, Version, sql, state_of, tables
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lookalike.errors import InputError, NotReady
+from lookalike.common import InputError, NotReady
 from lookalike.store import Dataset, Store
 
 MARKER = ".generated-data-version"  # present where the demo was loaded

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike import progress
-from lookalike.errors import InputError
+from lookalike.common import InputError, progress
 from lookalike.ingest import generated
 from lookalike.ingest.draft import Draft, drafting
 from lookalike.ingest.log import Entry, Log

@@ -9,8 +9,7 @@ from typing import Annotated, Self
 import polars as pl
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from lookalike import outputs
-from lookalike.errors import Damaged, InputError, is_database_down, is_full_disk
+from lookalike.common import Damaged, InputError, is_database_down, is_full_disk, outputs
 from lookalike.ingest import generated
 from lookalike.ingest.importing import import_tables
 from lookalike.ingest.options import ImportOptions

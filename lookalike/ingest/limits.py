@@ -1,6 +1,6 @@
 """Bounds far above real use. Event and impression logs are bounded by the disk alone."""
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 
 LIST_ROWS = 10_000_000
 LIST_BYTES = 2**30

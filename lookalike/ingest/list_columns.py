@@ -9,7 +9,7 @@ from lookalike.ingest.cells.text import SCIENTIFIC, as_text
 from lookalike.ingest.directory import KINDS, Directory
 from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import HEADERS, KNOWN, PERSON, plain
-from lookalike.people.contacts import EMAIL, HASH, INTERNATIONAL
+from lookalike.people import EMAIL, HASH, INTERNATIONAL
 
 MEASURE = re.compile(r"^(age|rank|score|row|index|year|unnamed0)$|zip|postal|count$|orders$|total|spent|points")
 WRITTEN_PHONE = r"^(p:|')?[+(][\d\s()./-]{8,}$"

@@ -13,7 +13,7 @@ from lookalike.ingest.files.sheet import Sheet, open_sheet
 from lookalike.ingest.list_columns import NATIONAL_PHONE, WRITTEN_PHONE
 from lookalike.ingest.mapping import header_test
 from lookalike.ingest.options import MatchOptions
-from lookalike.people.contacts import EMAIL_WITHIN, HASH
+from lookalike.people import EMAIL_WITHIN, HASH
 
 
 def open_list(file: Path, scratch: Path, options: MatchOptions, directory: Directory) -> Sheet:

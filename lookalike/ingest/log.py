@@ -11,12 +11,11 @@ from pathlib import Path
 import polars as pl
 from pydantic import BaseModel
 
-from lookalike.errors import NotFound
+from lookalike.common import NotFound
 from lookalike.ingest.layouts import Reading
 from lookalike.ingest.options import Table
 from lookalike.people import consent
-from lookalike.store import Store, Version, tables
-from lookalike.store.catalog import state_of
+from lookalike.store import Store, Version, state_of, tables
 
 INDEX_FILE = "imports.json"
 REFUSALS_FILE = "refusals.parquet"  # beside the entries, so that no undo reaches it

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest.cells.answers import words
 from lookalike.ingest.cells.text import as_text
 from lookalike.ingest.consent import looks_like_consent
@@ -12,7 +12,7 @@ from lookalike.ingest.files.layout import IsHeader
 from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import ANY_VALUE, HEADERS, KNOWN, PHONE, plain
 from lookalike.ingest.tables.event_kinds import is_about_membership
-from lookalike.people.contacts import EMAIL
+from lookalike.people import EMAIL
 
 PHONE_DIGITS = r"^\W*(\d\W*){8,}$"
 SLIPS = 0.001

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest.cells.numbers import read_numbers
 from lookalike.ingest.cells.text import SCIENTIFIC, SCIENTIFIC_REASON, as_text
 from lookalike.ingest.directory import EXACT, FORMER, KINDS, REPAIRED, Directory
@@ -18,8 +18,7 @@ from lookalike.ingest.mapping import columns_of, find_header
 from lookalike.ingest.options import MatchOptions
 from lookalike.ingest.reports import MatchReport
 from lookalike.ingest.source import decimal_of
-from lookalike.store import Dataset, Store
-from lookalike.store.catalog import state_of
+from lookalike.store import Dataset, Store, state_of
 
 WHY_UNMATCHED = "why it did not match"
 NOT_IN_BASE = "not in the base"

@@ -7,7 +7,7 @@ from typing import cast
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest import limits
 from lookalike.ingest.cells.text import as_text
 from lookalike.ingest.files.sheet import open_sheet

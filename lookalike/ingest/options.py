@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 from pydantic import Field, field_validator
 
-from lookalike.options import Options
+from lookalike.common import Options
 
 Table = Literal["events", "users", "items", "impressions"]
 DateOrder = Literal["day-first", "month-first"]
@@ -22,7 +22,7 @@ class ReadOptions(Options):
     @field_validator("country")
     @classmethod
     def known_country(cls, country: str | None) -> str | None:
-        from lookalike.people.contacts import region_of
+        from lookalike.people import region_of
 
         if country is not None and region_of(country) is None:
             raise ValueError("give a two-letter country code, such as US or DE")

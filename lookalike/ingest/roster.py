@@ -6,14 +6,21 @@ import polars as pl
 
 from lookalike.ingest.merging import merged_records, proven_same
 from lookalike.ingest.numbered import appended, assigned
-from lookalike.people import consent
-from lookalike.people.blocklist import Blocklist
-from lookalike.people.contacts import HASH, hashed, normal_phones
-from lookalike.people.holders import Holders
-from lookalike.people.ids import numbers_of, with_zeros_restored
-from lookalike.people.keys import KINDS, contact_keys, equivalent_keys, owners
-from lookalike.store import Dataset, tables
-from lookalike.store.sql import sha256
+from lookalike.people import (
+    HASH,
+    KINDS,
+    Blocklist,
+    Holders,
+    consent,
+    contact_keys,
+    equivalent_keys,
+    hashed,
+    normal_phones,
+    numbers_of,
+    owners,
+    with_zeros_restored,
+)
+from lookalike.store import Dataset, sha256, tables
 
 IDENTITY = ["user_id", "email", "phone"]
 CONTACTS = ("email", "phone", "mobile_ad_id")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest.cells.numbers import decimal_marks
 from lookalike.ingest.cells.text import NOTHING, SCIENTIFIC, SCIENTIFIC_REASON, as_text, read_ids, unless
 from lookalike.ingest.cells.times import TimeReading, read_times, time_reading
@@ -17,10 +17,8 @@ from lookalike.ingest.layouts import Reading, earlier_reading
 from lookalike.ingest.mapping import contradicted, guess_mapping, named_columns
 from lookalike.ingest.options import Decimal, ImportOptions, Table
 from lookalike.ingest.reports import FileReport
-from lookalike.people.blocklist import FORGOTTEN
-from lookalike.people.consent import ANSWER, REFUSAL
-from lookalike.people.contacts import EMAIL_WITHIN, INTERNATIONAL, normal_emails
-from lookalike.store.tables import TIME
+from lookalike.people import ANSWER, EMAIL_WITHIN, FORGOTTEN, INTERNATIONAL, REFUSAL, normal_emails
+from lookalike.store import TIME
 
 Faults = dict[str, pl.Expr | pl.Series]
 

@@ -1,6 +1,6 @@
 """Notices a file that was given as another table than it is."""
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest.cells.answers import truth, words
 from lookalike.ingest.files.sheet import Sheet
 from lookalike.ingest.headers import HEADERS, plain

@@ -1,1 +1,5 @@
 """What an audience is worth, and why its people are in it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lookalike.audiences import audiences
-from lookalike.store.tables import SAMPLE_FILE
+from lookalike.store import SAMPLE_FILE
 
 if TYPE_CHECKING:
     from lookalike.insights.report import Report

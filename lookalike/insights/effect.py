@@ -8,11 +8,9 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel, computed_field
 
-from lookalike.audiences import audiences, cohorts, experiments
-from lookalike.audiences.holdout import detectable_lift
-from lookalike.errors import InputError
-from lookalike.ingest.conversions import read_conversions
-from lookalike.ingest.options import MeasureOptions
+from lookalike.audiences import audiences, cohorts, detectable_lift, experiments
+from lookalike.common import InputError
+from lookalike.ingest import MeasureOptions, read_conversions
 from lookalike.store import Store, steady
 
 DRAWS = 200_000

@@ -3,10 +3,8 @@
 import polars as pl
 from pydantic import BaseModel
 
-from lookalike.features.privacy import PERSONAL, named_as
-from lookalike.features.space import FEWEST_PEOPLE
-from lookalike.ingest import Totals, totals
-from lookalike.ingest.log import Log
+from lookalike.features import FEWEST_PEOPLE, PERSONAL, named_as
+from lookalike.ingest import Log, Totals, totals
 from lookalike.store import Dataset, Store, steady
 
 FILE = "overview.json"

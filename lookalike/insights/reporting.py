@@ -2,20 +2,16 @@
 
 import numpy as np
 
-from lookalike.audiences.audiences import Audience
-from lookalike.features.hidden import Hidden
+from lookalike.audiences import Audience
+from lookalike.features import Hidden
 from lookalike.insights import groups, trial
 from lookalike.insights.factors import factors_of
 from lookalike.insights.quality import Quality, measure, narrowest
 from lookalike.insights.report import Report
 from lookalike.insights.traits import Traits
-from lookalike.scoring import models
-from lookalike.scoring.lessons import course_for
-from lookalike.scoring.models import Model
-from lookalike.scoring.seed_models import latest, prepare
+from lookalike.scoring import Model, course_for, latest, models, prepare
 from lookalike.seeds import filters, seeds
-from lookalike.store import Store, steady
-from lookalike.store.catalog import state_of
+from lookalike.store import Store, state_of, steady
 
 LOOKED_AT = 10_000
 ITEMS_NAMED = 5

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from lookalike.audiences.audiences import Audience
+from lookalike.audiences import Audience
 from lookalike.insights.why import Why, explain
 from lookalike.scoring import models
 from lookalike.seeds import seeds

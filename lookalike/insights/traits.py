@@ -9,12 +9,8 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from lookalike.features import ragged
-from lookalike.features.columns import Column, as_numbers, spans
-from lookalike.features.hidden import Hidden
-from lookalike.features.history import Histories
-from lookalike.features.space import profiles_of
-from lookalike.scoring.models import Model
+from lookalike.features import Column, Hidden, Histories, as_numbers, profiles_of, ragged, spans
+from lookalike.scoring import Model
 
 Kind = Literal["item", "category", "activity", "profile"]
 Block = tuple[sp.csr_array, Kind, list[str]]

@@ -4,13 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lookalike import progress
-from lookalike.embedding.encoder import Encoded
-from lookalike.features.activity import MEASURES
-from lookalike.scoring.lessons import Course
-from lookalike.scoring.models import Model
-from lookalike.scoring.seed_model import SeedModel
-from lookalike.settings import Scorer
+from lookalike.common import progress
+from lookalike.embedding import Encoded
+from lookalike.features import MEASURES
+from lookalike.scoring import Course, Model, Scorer, SeedModel
 
 STAGE = "Testing on hidden seed members"
 FOLDS = 4

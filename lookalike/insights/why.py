@@ -2,14 +2,12 @@
 
 from pydantic import BaseModel
 
-from lookalike.audiences.audiences import Audience
-from lookalike.audiences.places import places_of
-from lookalike.errors import InputError
+from lookalike.audiences import Audience, places_of
+from lookalike.common import InputError
 from lookalike.insights.factors import share_of, standing_out, strongest
 from lookalike.insights.groups import Clusters, group_name
 from lookalike.insights.traits import Kind, Traits
-from lookalike.scoring import models
-from lookalike.scoring.lessons import course_for
+from lookalike.scoring import course_for, models
 
 MOST_PEOPLE = 1000
 REASONS = 3

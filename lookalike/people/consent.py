@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from lookalike.store.tables import TIME
+from lookalike.store import TIME
 
 YES, NO, REFUSAL = "yes", "no", "refusal"
 NO_OBJECTION = "no objection"  # "Opted out: no" is consent, but too weak to lift a no

@@ -11,7 +11,7 @@ from babel import Locale
 from babel.core import get_global
 
 from lookalike.people.phones import digits_of, read_phones
-from lookalike.store.sql import sha256
+from lookalike.store import sha256
 
 HASH = r"^[0-9a-fA-F]{64}$"
 EMAIL_WITHIN = r"[^@\s,;<>]+@[^@\s,;<>]+\.[^@\s,;<>.]+"

@@ -4,9 +4,7 @@ import polars as pl
 
 from lookalike.people.contacts import hashed
 from lookalike.people.forms import forms_of
-from lookalike.store import Store
-from lookalike.store.catalog import state_of
-from lookalike.store.sql import sha256
+from lookalike.store import Store, sha256, state_of
 
 KINDS = ("email", "phone")
 HASHED_AT_ONCE = 500_000

@@ -6,13 +6,9 @@ from pathlib import Path
 import polars as pl
 from pydantic import BaseModel
 
-from lookalike.errors import InputError
-from lookalike.ingest.headers import ITEM_ID, ORDER_ID, plain
-from lookalike.ingest.matching import NOT_IN_BASE, Matches, match_people
-from lookalike.ingest.options import MatchOptions
-from lookalike.people.blocklist import Blocklist
-from lookalike.people.contacts import HASH
-from lookalike.people.keys import secret_of
+from lookalike.common import InputError
+from lookalike.ingest import ITEM_ID, NOT_IN_BASE, ORDER_ID, Matches, MatchOptions, match_people, plain
+from lookalike.people import HASH, Blocklist, secret_of
 from lookalike.store import Dataset, Store, steady
 
 FEW_PEOPLE = 10  # a list of no more needs no confirmation

@@ -3,12 +3,9 @@
 import polars as pl
 from sqlalchemy import delete, select
 
-from lookalike.ctr.revision import erase_everywhere
-from lookalike.scoring import models
-from lookalike.scoring.revision import drop_reports
-from lookalike.store import Store, tables
-from lookalike.store.catalog import AudienceRow, ClickModelRow, SeedModelRow, SeedRow, state_of
-from lookalike.store.queue import Queue
+from lookalike.ctr import erase_everywhere
+from lookalike.scoring import drop_reports, models
+from lookalike.store import AudienceRow, ClickModelRow, Queue, SeedModelRow, SeedRow, Store, state_of, tables
 
 SURE_LENGTH = 5
 # An older version of these kinds may hold the erased, so it goes even if another process has it open.

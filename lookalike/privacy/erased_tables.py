@@ -5,10 +5,8 @@ from dataclasses import replace
 import polars as pl
 
 from lookalike.delivery import opt_outs
-from lookalike.ingest.matching import NOT_IN_BASE, Matches
-from lookalike.people.blocklist import DETAILS, SOLE_PHONE, Blocklist, shortened
-from lookalike.people.holders import Holders
-from lookalike.people.keys import KINDS, secret_of
+from lookalike.ingest import NOT_IN_BASE, Matches
+from lookalike.people import DETAILS, KINDS, SOLE_PHONE, Blocklist, Holders, secret_of, shortened
 from lookalike.privacy.versions import event_files, publish
 from lookalike.store import Dataset, Store, tables
 

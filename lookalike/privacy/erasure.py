@@ -5,15 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike import outputs, progress
+from lookalike.common import InputError, is_full_disk, outputs, progress
 from lookalike.delivery import opt_outs, removals
-from lookalike.errors import InputError, is_full_disk
 from lookalike.ingest import inbox
 from lookalike.privacy import erased_copies, erased_tables
 from lookalike.privacy.choices import ChoiceOptions, ChoiceReport, read_choice, require_named_ids
 from lookalike.scoring import models
-from lookalike.store import Store, uploads
-from lookalike.store.queue import Queue
+from lookalike.store import Queue, Store, uploads
 
 STAGE = "Erasing"
 

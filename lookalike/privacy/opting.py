@@ -5,12 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
+from lookalike.common import InputError
 from lookalike.delivery import opt_outs
-from lookalike.errors import InputError
-from lookalike.ingest.consent import mixed_answers
-from lookalike.ingest.matching import NOT_IN_BASE
-from lookalike.people.blocklist import DETAILS, Blocklist, shortened
-from lookalike.people.keys import secret_of
+from lookalike.ingest import NOT_IN_BASE, mixed_answers
+from lookalike.people import DETAILS, Blocklist, secret_of, shortened
 from lookalike.privacy.choices import ChoiceOptions, ChoiceReport, read_choice, require_named_ids
 from lookalike.privacy.versions import publish
 from lookalike.store import Store, tables

@@ -5,9 +5,8 @@ from contextlib import ExitStack
 
 import polars as pl
 
-from lookalike.ingest.log import Log, LogDraft
-from lookalike.store import Dataset, Store, Version, tables
-from lookalike.store.catalog import state_of
+from lookalike.ingest import Log, LogDraft
+from lookalike.store import Dataset, Store, Version, state_of, tables
 
 
 def event_files(dataset: Dataset) -> list[str]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
-from lookalike.embedding.encoder import Encoded, Encoder
+from lookalike.embedding import Encoded, Encoder
 
 COMMON_TOKENS = 300
 # These put the three parts of a dense row on one scale, so that one penalty suits them all.

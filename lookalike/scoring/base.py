@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lookalike import cluster, progress
-from lookalike.embedding.encoder import WIDTH, Encoded, Encoder
-from lookalike.embedding.training import sample_of
-from lookalike.features.people import People
+from lookalike import cluster
+from lookalike.common import progress
+from lookalike.embedding import WIDTH, Encoded, Encoder, sample_of
+from lookalike.features import People
 from lookalike.scoring.partition import Partition
-from lookalike.store import Dataset, arrays
-from lookalike.store.dataset import LEARNABLE
+from lookalike.store import LEARNABLE, Dataset, arrays
 
 STAGE = "Encoding people"
 FILE = "base.safetensors"

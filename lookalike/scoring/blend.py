@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lookalike.features.activity import MEASURES
+from lookalike.features import MEASURES
 from lookalike.scoring.members import MEMBERS
 
 FEATURES = len(MEMBERS) + len(MEASURES)

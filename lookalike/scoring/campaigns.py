@@ -6,11 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from lookalike.embedding.encoder import Encoder
-from lookalike.embedding.training import Sample
-from lookalike.features.hidden import Hidden
-from lookalike.features.history import Histories
-from lookalike.features.people import People
+from lookalike.embedding import Encoder, Sample
+from lookalike.features import Hidden, Histories, People
 from lookalike.scoring.background import Background
 from lookalike.scoring.weights import recency_weights
 

@@ -10,12 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.tree import DecisionTreeClassifier
 
-from lookalike.embedding.encoder import Encoded, Encoder
-from lookalike.features.activity import MEASURES, RECENCY, SPEND
-from lookalike.features.columns import spans
-from lookalike.features.hidden import Hidden
-from lookalike.features.history import Histories
-from lookalike.features.ragged import row_sums
+from lookalike.embedding import Encoded, Encoder
+from lookalike.features import MEASURES, RECENCY, SPEND, Hidden, Histories, row_sums, spans
 from lookalike.scoring.exclusivity import NEARLY_ALL, holders, is_nearly_everyone
 
 MOST_SPLITS = 16

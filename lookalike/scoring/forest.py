@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 
-from lookalike.embedding.encoder import Encoded
-from lookalike.features.columns import spans
+from lookalike.embedding import Encoded
+from lookalike.features import spans
 from lookalike.scoring.background import Background
 from lookalike.scoring.learners import Lesson
 

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.linear_model import LogisticRegression
 
-from lookalike.embedding.encoder import WIDTH, Encoded
-from lookalike.features.activity import MEASURES
+from lookalike.embedding import WIDTH, Encoded
+from lookalike.features import MEASURES
 from lookalike.scoring.background import ACTIVITY_SCALE, PROFILE_SCALE, VECTOR_SCALE, Background, mean_row
 from lookalike.scoring.weights import effective_size
 

@@ -4,17 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lookalike.errors import InputError
-from lookalike.features.hidden import Hidden
-from lookalike.features.history import Histories
-from lookalike.features.people import People
+from lookalike.common import InputError
+from lookalike.features import Hidden, Histories, People
 from lookalike.scoring import marks
 from lookalike.scoring.background import Background
 from lookalike.scoring.cuts import MOST_HIDDEN
 from lookalike.scoring.learners import Lesson
 from lookalike.scoring.models import Model
 from lookalike.scoring.weights import recency_weights, value_weights
-from lookalike.seeds.seeds import FEWEST_PEOPLE, hidden_in, members_of
+from lookalike.seeds import FEWEST_PEOPLE, hidden_in, members_of
 from lookalike.store import Version
 
 LATEST_MEMBERS = 3_000_000

@@ -8,11 +8,8 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from lookalike.embedding.encoder import Encoded
-from lookalike.features.columns import spans
-from lookalike.features.hidden import Hidden
-from lookalike.features.history import Histories, event_weight
-from lookalike.features.space import clock_of
+from lookalike.embedding import Encoded
+from lookalike.features import Hidden, Histories, clock_of, event_weight, spans
 from lookalike.scoring.cuts import Search
 from lookalike.scoring.exclusivity import NEARLY_ALL, covered, exclusive, holders, outsiders_behind, shared_by_all
 from lookalike.scoring.models import Model

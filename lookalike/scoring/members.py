@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lookalike.embedding.encoder import Encoded
+from lookalike.embedding import Encoded
 from lookalike.scoring.forest import Forest
 from lookalike.scoring.learners import LINEAR, Lesson
 from lookalike.scoring.ralm import Ralm, SeedRalm

@@ -4,17 +4,14 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 
-from lookalike.embedding import encoder as encoder_files
-from lookalike.embedding.encoder import Encoder
-from lookalike.errors import NotReady
-from lookalike.features.space import clock_of
-from lookalike.scoring import priors as prior_files
-from lookalike.scoring import revision
+from lookalike.common import NotReady
+from lookalike.embedding import Encoder, encoder as encoder_files
+from lookalike.features import clock_of
+from lookalike.scoring import priors as prior_files, revision
 from lookalike.scoring.background import Background
 from lookalike.scoring.base import Base
 from lookalike.scoring.priors import Priors
-from lookalike.store import Dataset, Store, Version
-from lookalike.store.catalog import state_of
+from lookalike.store import Dataset, Store, Version, state_of
 
 OUTDATED = 0.3
 REPORT_FILE = "report.json"

@@ -7,14 +7,13 @@ import polars as pl
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from lookalike.errors import NotFound, NotReady
+from lookalike.common import NotFound, NotReady
 from lookalike.scoring import models
 from lookalike.scoring.models import Model
 from lookalike.scoring.seed_models import Prepared, latest
 from lookalike.scoring.similar import nearest_to
 from lookalike.seeds import seeds
-from lookalike.store import Dataset, Store
-from lookalike.store.catalog import SeedRow, state_of
+from lookalike.store import Dataset, SeedRow, Store, state_of
 
 
 class SeedScore(BaseModel):

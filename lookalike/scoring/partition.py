@@ -7,10 +7,8 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse as sp
 
-from lookalike.embedding.encoder import Encoded
-from lookalike.features import ragged
-from lookalike.features.history import Histories
-from lookalike.features.people import People
+from lookalike.embedding import Encoded
+from lookalike.features import Histories, People, ragged
 from lookalike.scoring.index import Index
 
 INDEX_FILE = "index.faiss"

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from lookalike import progress
-from lookalike.embedding.encoder import Encoder
-from lookalike.embedding.training import Sample
-from lookalike.networks import weights_of, with_weights
+from lookalike.cluster import weights_of, with_weights
+from lookalike.common import progress
+from lookalike.embedding import Encoder, Sample
 from lookalike.scoring import ralm_training
 from lookalike.scoring.blend import Blend, Evidence
 from lookalike.scoring.campaigns import Rehearsal, Round

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lookalike.embedding.encoder import WIDTH
+from lookalike.embedding import WIDTH
 
 CENTROIDS = 20
 PROJECTED = 64

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lookalike import progress
+from lookalike.common import progress
 from lookalike.scoring.campaigns import Campaign, Round
 from lookalike.scoring.ralm import PROJECTED, Ralm
 

@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from lookalike import cluster, progress
+from lookalike import cluster
+from lookalike.common import progress
 from lookalike.scoring.base import Base
 from lookalike.scoring.partition import Partition
 from lookalike.scoring.seed_model import SeedModel

@@ -2,10 +2,9 @@
 
 import json
 
-from lookalike.embedding.encoder import DESCRIPTION_FILE, Description
-from lookalike.features.privacy import without_sensitive_values
-from lookalike.store import Dataset, Store, Version
-from lookalike.store.tables import SAMPLE_FILE
+from lookalike.embedding import DESCRIPTION_FILE, Description
+from lookalike.features import without_sensitive_values
+from lookalike.store import SAMPLE_FILE, Dataset, Store, Version
 
 REPORT_FILE = "report.json"
 

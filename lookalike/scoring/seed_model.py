@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from lookalike.embedding.encoder import Encoded
+from lookalike.embedding import Encoded
 from lookalike.scoring.blend import Blend, Evidence
 from lookalike.scoring.forest import Forest
 from lookalike.scoring.learners import Lesson
 from lookalike.scoring.members import MEMBERS, TREES, Members, Scale
+from lookalike.scoring.options import Scorer
 from lookalike.scoring.priors import Priors
 from lookalike.scoring.ralm import Ralm, SeedRalm
-from lookalike.settings import Scorer
 from lookalike.store import arrays
 
 FILE = "seed-model.safetensors"

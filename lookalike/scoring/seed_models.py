@@ -6,17 +6,15 @@ from functools import cached_property
 import numpy as np
 from sqlalchemy.orm import Session
 
-from lookalike import progress
+from lookalike.common import progress
 from lookalike.scoring import models
 from lookalike.scoring.lessons import course_for
 from lookalike.scoring.models import Model
+from lookalike.scoring.options import Scorer
 from lookalike.scoring.seed_model import SeedModel
 from lookalike.scoring.shortlist import Guide
-from lookalike.seeds.live_seeds import up_to_date
-from lookalike.seeds.seeds import Seed
-from lookalike.settings import Scorer
-from lookalike.store import Store, Version, arrays, steady
-from lookalike.store.catalog import SeedModelRow, SeedRow, state_of
+from lookalike.seeds import Seed, up_to_date
+from lookalike.store import SeedModelRow, SeedRow, Store, Version, arrays, state_of, steady
 
 STAGE = "Studying the seed"
 GUIDE_FILE = "guide.safetensors"

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.scoring import models
 from lookalike.scoring.base import Base
 from lookalike.store import Dataset, Store, steady

@@ -5,12 +5,10 @@ import time
 import numpy as np
 from pydantic import BaseModel
 
-from lookalike.embedding.training import read_sample, train_encoder
-from lookalike.networks import repeatable
+from lookalike.cluster import repeatable
+from lookalike.embedding import TrainOptions, read_sample, train_encoder
 from lookalike.scoring import models, priors
-from lookalike.settings import TrainOptions
-from lookalike.store import Store
-from lookalike.store.catalog import now, state_of
+from lookalike.store import Store, now, state_of
 
 
 class TrainReport(BaseModel):

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from lookalike.features.fields import Context
-from lookalike.features.history import Histories
+from lookalike.features import Context, Histories
 
 
 def value_weights(values: np.ndarray) -> np.ndarray:

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 import numpy as np
 import polars as pl
 
-from lookalike.errors import InputError
-from lookalike.features.space import FEWEST_PEOPLE
-from lookalike.rules import Filter
+from lookalike.common import InputError
+from lookalike.features import FEWEST_PEOPLE
+from lookalike.seeds.options import Filter
 from lookalike.store import Dataset
 
 ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}

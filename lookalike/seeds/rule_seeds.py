@@ -5,13 +5,10 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import polars as pl
 
-from lookalike.errors import InputError
-from lookalike.features.activity import RECENCY, SPEND
-from lookalike.features.hidden import Hidden
-from lookalike.features.history import event_weight
-from lookalike.rules import RuleOptions
+from lookalike.common import InputError, people_in
+from lookalike.features import RECENCY, SPEND, Hidden, event_weight
 from lookalike.seeds import filters
-from lookalike.sizes import people_in
+from lookalike.seeds.options import RuleOptions
 from lookalike.store import Dataset
 
 PERSON, TIME = pl.col("person"), pl.col("timestamp")

@@ -6,21 +6,28 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from sqlalchemy import delete as delete_rows
-from sqlalchemy import select
+from sqlalchemy import delete as delete_rows, select
 from sqlalchemy.orm import Session
 
-from lookalike import outputs
-from lookalike.errors import InputError, NotFound
-from lookalike.features.hidden import Hidden
+from lookalike.common import InputError, NotFound, checked_name, outputs
+from lookalike.features import Hidden
 from lookalike.ingest import MatchOptions, MatchReport, match_people
-from lookalike.rules import RuleOptions
+from lookalike.seeds.options import RuleOptions
 from lookalike.seeds.rule_seeds import described_by
-from lookalike.settings import checked_name
-from lookalike.store import Dataset, Store, Version, steady
-from lookalike.store.catalog import SeedModelRow, SeedRow, new_key, now
-from lookalike.store.references import LISTS_LOCK, refuse_if_used
-from lookalike.store.tables import EDITS_FILE, MEMBERS_FILE
+from lookalike.store import (
+    EDITS_FILE,
+    LISTS_LOCK,
+    MEMBERS_FILE,
+    Dataset,
+    SeedModelRow,
+    SeedRow,
+    Store,
+    Version,
+    new_key,
+    now,
+    refuse_if_used,
+    steady,
+)
 
 FEWEST_PEOPLE = 20
 ENOUGH_PEOPLE = 100

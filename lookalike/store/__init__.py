@@ -1,7 +1,5 @@
 """A workspace on disk: a catalog, and the versions of bulk data that it names."""
 
-from lookalike.store.dataset import Dataset
-from lookalike.store.store import Store, steady
-from lookalike.store.versions import Version
+import lazy_loader
 
-__all__ = ["Dataset", "Store", "Version", "steady"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from lookalike.errors import Damaged
+from lookalike.common import Damaged
 from lookalike.store import tables
 
 RESTORE = "Restore it from a backup of the workspace"

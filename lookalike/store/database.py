@@ -10,7 +10,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.store import pairing
 
 SQLITE_FILE = "catalog.db"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lookalike.errors import InputError, NotFound
+from lookalike.common import InputError, NotFound
 from lookalike.store import tables
 from lookalike.store.ids import Ids
 from lookalike.store.versions import Version

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lookalike.errors import NotFound
+from lookalike.common import NotFound
 from lookalike.store.catalog import AudienceRow, SeedRow
 from lookalike.store.job_records import Request
 from lookalike.store.references import names_by_key

@@ -3,8 +3,7 @@
 from sqlalchemy import Connection, delete, insert, select
 from sqlalchemy.exc import DatabaseError
 
-from lookalike import outputs
-from lookalike.errors import InputError
+from lookalike.common import InputError, outputs
 from lookalike.store import database
 from lookalike.store.catalog import Row, State, state_of
 from lookalike.store.schedules import ScheduledQueue

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from lookalike.errors import Damaged
+from lookalike.common import Damaged
 from lookalike.store.versions import NAME
 
 FILE = "catalog-generation"

@@ -15,7 +15,7 @@ from typing import Any
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, WorkflowStatus
 
-from lookalike.errors import InputError, NotFound
+from lookalike.common import InputError, NotFound
 from lookalike.store import database
 from lookalike.store.catalog import AudienceRow, SeedRow, state_of
 from lookalike.store.job_records import Job, Request, Status, lane_of

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.store.catalog import AudienceRow, SeedRow
 
 # Held to change an audience, an experiment or what was exported, and to delete a seed. Take it before "seeds".

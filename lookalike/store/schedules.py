@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 from croniter import croniter
 from dbos import WorkflowSchedule
 
-from lookalike.errors import InputError, NotFound
+from lookalike.common import InputError, NotFound
 from lookalike.store.job_records import Request, Schedule
 from lookalike.store.locks import locked
 from lookalike.store.queue import WORKFLOW, Queue

@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlalchemy.orm import Session
 
-from lookalike.errors import InputError, NotReady
+from lookalike.common import InputError, NotReady
 from lookalike.store import database, locks, pairing
 from lookalike.store.catalog import state_of, versions_in_use
 from lookalike.store.dataset import Dataset

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from fastapi.testclient import TestClient
 
 from lookalike import Workspace
+from lookalike.access.token import token_of
 from lookalike.api.app import create_app
-from lookalike.api.token import token_of
 from tests import planted
 
 QUESTION = {"user_id": planted.user(6), "seed": "first"}

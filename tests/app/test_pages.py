@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from lookalike import Workspace
+from lookalike.access.sign_in import SignIn
 from lookalike.demo import load_demo
-from lookalike.sign_in import SignIn
 from tests import planted
 from tests.app.conftest import Page, queued, work_off
 from tests.ctr import logs

@@ -14,8 +14,8 @@ import numpy as np
 import ray
 import torch
 
-from lookalike import progress
 from lookalike.cluster import ADDRESS_VARIABLE, for_each, training
+from lookalike.common import progress
 from lookalike.ctr import stored
 from lookalike.ctr.features import Features
 from lookalike.ctr.options import ClickOptions

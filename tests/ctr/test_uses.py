@@ -5,8 +5,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from lookalike import InputError, Workspace, progress
+from lookalike import InputError, Workspace
 from lookalike.cli import main
+from lookalike.common import progress
 from lookalike.ctr import stored
 from lookalike.store import uploads
 from tests import planted

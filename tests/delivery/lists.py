@@ -7,9 +7,9 @@ import polars as pl
 
 from lookalike.audiences import saving
 from lookalike.audiences.expand import recipe_for
+from lookalike.audiences.options import ExpandOptions
 from lookalike.features.hidden import Hidden
 from lookalike.seeds import seeds
-from lookalike.settings import ExpandOptions
 from lookalike.store.catalog import AudienceRow
 
 

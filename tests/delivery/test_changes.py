@@ -4,7 +4,8 @@ import itertools
 
 import pytest
 
-from lookalike import InputError, outputs
+from lookalike import InputError
+from lookalike.common import outputs
 from tests import planted
 from tests.delivery.lists import read, sha256, store_audience, store_seed
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from lookalike import InputError, Workspace
-from lookalike.outputs import without_formulas
+from lookalike.common.outputs import without_formulas
 from tests.delivery.lists import store_audience
 
 IDS = ["007", "=1+1", "ada", "ben"]

@@ -6,7 +6,7 @@ from dbos import DBOS
 from sqlalchemy import text
 
 from lookalike import InputError, Workspace
-from lookalike.errors import is_full_disk
+from lookalike.common.errors import is_full_disk
 from lookalike.ingest.inbox import Event
 from lookalike.jobs.screening import screened
 from lookalike.jobs.upkeep import Upkeep

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from lookalike import InputError, Workspace, progress
+from lookalike import InputError, Workspace
+from lookalike.common import progress
 from lookalike.delivery.formats import FORMATS
 from lookalike.scoring import models
 from tests import planted

@@ -8,8 +8,8 @@ from fastapi.testclient import TestClient
 from sqlalchemy import text
 
 from lookalike import InputError
+from lookalike.access.token import token_of
 from lookalike.api.app import create_app
-from lookalike.api.token import token_of
 from lookalike.embedding.encoder import WEIGHTS_FILE
 from lookalike.privacy import erased_copies
 from lookalike.store import tables, uploads

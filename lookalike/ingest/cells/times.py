@@ -9,7 +9,7 @@ from babel.dates import get_month_names
 
 from lookalike.ingest.cells.text import as_text, unguarded
 from lookalike.ingest.options import DateOrder
-from lookalike.store.tables import TIME
+from lookalike.store import TIME
 
 WRITTEN = (
     r"^(?:\p{L}+\.?,? )??(?<a>\d{1,4}|\p{L}{3,})(?:st|nd|rd|th)?(?:[-./ 年년]+| de )"

@@ -11,7 +11,7 @@ import charset_normalizer
 import duckdb
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest import limits
 from lookalike.ingest.files.layout import TITLE_ROWS, Grid, IsHeader, filled, find_table, usual
 from lookalike.store import sql

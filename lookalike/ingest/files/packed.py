@@ -13,7 +13,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest import limits
 from lookalike.ingest.files.layout import TITLE_ROWS, Grid, IsHeader, filled, find_table
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike.errors import InputError, is_full_disk
+from lookalike.common import InputError, is_full_disk
 from lookalike.ingest import limits
 from lookalike.ingest.files import delimited, packed
 from lookalike.ingest.files.layout import Grid, IsHeader, count_footers, header_names

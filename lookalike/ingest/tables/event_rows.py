@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike import progress
+from lookalike.common import progress
 from lookalike.ingest.cells.answers import is_marked, words
 from lookalike.ingest.cells.numbers import read_numbers
 from lookalike.ingest.cells.text import NOTHING, SCIENTIFIC, as_text, read_ids, unless
@@ -16,7 +16,7 @@ from lookalike.ingest.source import BAD_AMOUNT, BAD_TIME, NO_TIME, OVERFLOW, RUI
 from lookalike.ingest.tables.answers import keep_refusals
 from lookalike.ingest.tables.event_kinds import CANCELLED, FAILED, PAID, REFUNDED, UNPAID, event_weight, status_of
 from lookalike.ingest.tables.items import NO_ITEM, item_ids
-from lookalike.people.blocklist import FORGOTTEN
+from lookalike.people import FORGOTTEN
 from lookalike.store import tables
 
 AMOUNTS = ("value", "quantity", "unit_price", "refunded")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest.log import Entry, LogDraft
 from lookalike.ingest.numbered import last_said
 from lookalike.ingest.roster import IDENTITY, Roster

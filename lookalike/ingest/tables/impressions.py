@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest.attributes import alike, attribute_names, read_as, read_attributes
 from lookalike.ingest.cells.answers import truth, words
 from lookalike.ingest.cells.text import NOTHING, SCIENTIFIC, quoted, read_ids, unless
@@ -16,9 +16,7 @@ from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport
 from lookalike.ingest.roster import IDENTITY, Roster
 from lookalike.ingest.source import BAD_TIME, OVERFLOW, RUINED_ID, Faults, Source
 from lookalike.ingest.tables.items import Shelf
-from lookalike.people.blocklist import FORGOTTEN
-from lookalike.people.ids import numbers_of, with_zeros_restored
-from lookalike.people.keys import contact_keys, owners, secret_of
+from lookalike.people import FORGOTTEN, contact_keys, numbers_of, owners, secret_of, with_zeros_restored
 from lookalike.store import Dataset, Store, tables
 
 

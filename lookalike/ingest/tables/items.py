@@ -13,7 +13,7 @@ from lookalike.ingest.numbered import (
     last_said,
 )
 from lookalike.ingest.source import OVERFLOW, RUINED_ID, Faults, Source
-from lookalike.people.ids import numbers_of, with_zeros_restored
+from lookalike.people import numbers_of, with_zeros_restored
 from lookalike.store import Dataset, tables
 
 NO_ITEM = "no item"

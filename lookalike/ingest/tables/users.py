@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 from lookalike.ingest.attributes import read_attributes
 from lookalike.ingest.cells.text import SCIENTIFIC, SCIENTIFIC_REASON, read_ids, unless
 from lookalike.ingest.headers import LOOSE_ID, plain
@@ -11,7 +11,7 @@ from lookalike.ingest.numbered import account, assigned, differing, last_said
 from lookalike.ingest.roster import CONTACTS, IDENTITY, Roster
 from lookalike.ingest.source import OVERFLOW, RUINED_ID, Faults, Source
 from lookalike.ingest.tables.answers import enter_answers
-from lookalike.people.blocklist import FORGOTTEN
+from lookalike.people import FORGOTTEN
 from lookalike.store import tables
 
 

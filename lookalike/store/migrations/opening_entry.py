@@ -11,8 +11,8 @@ import polars as pl
 import sqlalchemy as sa
 from alembic import op
 
-from lookalike.errors import InputError
-from lookalike.people.blocklist import Blocklist
+from lookalike.common import InputError
+from lookalike.people import Blocklist
 from lookalike.store.versions import Version
 
 TIME = pl.Datetime("us", "UTC")

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from lookalike.errors import InputError
+from lookalike.common.errors import InputError
 
 # One value may stand for a list of one.
 Several = BeforeValidator(lambda given: [given] if isinstance(given, str | dict) else given)

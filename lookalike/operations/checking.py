@@ -3,19 +3,21 @@
 from pydantic import BaseModel
 from sqlalchemy import delete, select
 
-from lookalike.errors import Damaged, InputError
-from lookalike.ingest import inbox
-from lookalike.ingest.importing import rebuild_tables
-from lookalike.store import Store, Version, manifest
-from lookalike.store.catalog import (
+from lookalike.common import Damaged, InputError
+from lookalike.ingest import inbox, rebuild_tables
+from lookalike.store import (
+    REPAIR,
     AudienceRow,
     ClickModelRow,
+    Problem,
     SeedModelRow,
     SeedRow,
+    Store,
+    Version,
+    manifest,
     state_of,
     versions_in_use,
 )
-from lookalike.store.damage import REPAIR, Problem
 
 SUBJECTS = {
     "log": "the log of imports",
@@ -117,7 +119,7 @@ def rebuild_models(store: Store) -> list[str]:
 
 
 def rebuild_audiences(store: Store) -> list[str]:
-    from lookalike.audiences.expand import refresh
+    from lookalike.audiences import refresh
 
     with store.transaction() as session:
         rows = session.scalars(select(AudienceRow).order_by(AudienceRow.created_at))

@@ -9,7 +9,7 @@ from typing import IO
 
 import polars as pl
 
-from lookalike.errors import InputError
+from lookalike.common.errors import InputError
 
 # A spreadsheet may also start a new cell at a semicolon, a tab or a line break.
 FORMULA_START = r"(^|[;\t\r\n])([\s\x22]*[=+\-@])"

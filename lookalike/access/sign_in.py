@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, ValidationError
 
-from lookalike.errors import InputError
+from lookalike.common import InputError
 
 FILE = "sign-in.toml"
 

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from lookalike.options import Options, Several, Words
-from lookalike.sizes import checked_size
+from lookalike.common import Options, Several, Words, checked_size
 
 WRITTEN = re.compile(r"\s*(.+?)\s*(!=|>=|<=|==?|>|<)\s*(\S.*?)\s*")
 LONGEST_FILTER = 10_000

@@ -2,10 +2,9 @@
 
 from pydantic import BaseModel
 
-from lookalike.errors import InputError, is_full_disk
+from lookalike.common import InputError, is_full_disk
 from lookalike.ingest import ImportReport, inbox
-from lookalike.scoring import models
-from lookalike.scoring.seed_models import prepare
+from lookalike.scoring import models, prepare
 from lookalike.seeds import seeds
 from lookalike.store import Store
 

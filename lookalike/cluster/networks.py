@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import torch
 
-from lookalike.errors import InputError
-from lookalike.settings import Device
-from lookalike.store.arrays import Arrays
+from lookalike.cluster.options import Device
+from lookalike.common import InputError
+from lookalike.store import Arrays
 
 CPU = torch.device("cpu")
 Module = TypeVar("Module", bound=torch.nn.Module)

@@ -2,9 +2,8 @@
 
 import secrets
 
-from lookalike import outputs
-from lookalike.store import Store
-from lookalike.store.locks import locked
+from lookalike.common import outputs
+from lookalike.store import Store, locked
 
 FILE = "api-token"
 

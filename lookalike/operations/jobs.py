@@ -7,18 +7,15 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from lookalike import outputs
-from lookalike.audiences import audiences
-from lookalike.ctr.options import ClickOptions
-from lookalike.delivery.formats import format_for
-from lookalike.errors import InputError
+from lookalike.audiences import ExpandOptions, audience_name, audiences
+from lookalike.common import InputError, outputs
+from lookalike.ctr import ClickOptions
+from lookalike.delivery import BatchOptions, format_for
+from lookalike.embedding import TrainOptions
 from lookalike.ingest import ImportOptions
-from lookalike.privacy.choices import ChoiceOptions
+from lookalike.privacy import ChoiceOptions
 from lookalike.seeds import seeds
-from lookalike.settings import BatchOptions, ExpandOptions, TrainOptions, audience_name
-from lookalike.store.job_records import Job, Kind, Request, Schedule
-from lookalike.store.job_references import with_keys
-from lookalike.store.schedules import ScheduledQueue
+from lookalike.store import Job, Kind, Request, Schedule, ScheduledQueue, with_keys
 
 File = str | Path
 

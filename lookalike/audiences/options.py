@@ -1,0 +1,52 @@
+"""The options of audiences and experiments."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from lookalike.common import Options, Words, checked_band, checked_name, checked_share
+from lookalike.scoring import Scorer
+from lookalike.seeds import Filters
+
+Contact = Literal["email", "phone", "email-or-phone", "email-and-phone"]
+
+
+class ExpandOptions(Options):
+    size: Annotated[str, BeforeValidator(checked_band, json_schema_input_type=int | str)]
+    """A count such as 5000, a percentage of the eligible people such as 5%, or a band such as 1-5%."""
+    exclude: Words = []
+    """The names of seeds and audiences whose people are left out."""
+    where: Filters = []
+    """Conditions on profile columns."""
+    has: Contact | None = None
+    """The contact details that members must have."""
+    holdout: (
+        Annotated[float, Field(ge=0, le=0.9), BeforeValidator(checked_share, json_schema_input_type=float | str)] | None
+    ) = None
+    """The share to keep out of all exports, such as 10%. Unless given, an audience built again keeps its own."""
+    for_item: str | None = Field(None, coerce_numbers_to_str=True)
+    """Order the audience by the chance of a click on this item, by the default click model."""
+    scorer: Scorer = "blend"
+    """The blend, or one of its members alone for comparison."""
+
+
+def audience_name(seed: str, name: str | None, options: ExpandOptions) -> str:
+    default = f"{seed[:70]}-{options.size.replace('%-', '-').replace('%', 'pct')}"
+    return checked_name(default if name is None else name)
+
+
+def in_utc(time: datetime) -> datetime:
+    if not 2000 <= time.year < 2200:
+        raise ValueError("give a date or a time such as 2026-03-14 or 2026-03-14T09:00+01:00")
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(in_utc)]
+
+
+class ExperimentOptions(Options):
+    start: Moment | None = None
+    """When the campaign began or begins, in UTC unless it has an offset. The default is the assumed start, or now."""
+    end: Moment | None = None
+    """When the holdout is released. Without one, the experiment runs until it is stopped."""

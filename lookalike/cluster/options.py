@@ -1,0 +1,5 @@
+"""Where a training runs."""
+
+from typing import Literal
+
+Device = Literal["auto", "cpu", "cuda"]

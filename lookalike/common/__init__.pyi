@@ -1,0 +1,21 @@
+from . import outputs as outputs, progress as progress
+from .errors import (
+    Damaged as Damaged,
+    InputError as InputError,
+    NotFound as NotFound,
+    NotReady as NotReady,
+    is_database_down as is_database_down,
+    is_full_disk as is_full_disk,
+    without_data as without_data,
+)
+from .names import checked_name as checked_name
+from .options import Excluded as Excluded, Options as Options, Several as Several, Words as Words
+from .outputs import Batch as Batch
+from .sizes import (
+    are_apart as are_apart,
+    checked_band as checked_band,
+    checked_share as checked_share,
+    checked_size as checked_size,
+    people_in as people_in,
+    ranks_in as ranks_in,
+)

@@ -1,0 +1,30 @@
+"""The options of exports."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from lookalike.common import Options, Words
+
+PhoneSpelling = Literal["with-plus", "without-plus"]
+
+
+class ExportOptions(Options):
+    changes: bool = False
+    """Write only the removals and the additions that are pending for this list in this format."""
+    contacts: bool = False
+    """Add raw emails and phones to a csv or parquet file."""
+    hashed_phones: PhoneSpelling = "with-plus"
+    """How the phones that were imported as hashes were spelled. Only Meta matches those without a plus."""
+
+
+class BatchOptions(ExportOptions):
+    to: Words = Field(["csv"], min_length=1)
+    """The formats: csv, parquet, meta, google, tiktok, linkedin."""
+    audiences: Words = []
+    """The default is all of them."""
+    ticket: str | None = None
+    """Any unique text. A second call with the same ticket writes nothing, and returns what the first one did."""
+    within: Path | None = None
+    """Refuse to write outside this folder, also through a link."""

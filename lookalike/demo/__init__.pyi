@@ -1,0 +1,9 @@
+from .loading import (
+    AUDIENCE as AUDIENCE,
+    SEED as SEED,
+    Demo as Demo,
+    is_generated as is_generated,
+    load_demo as load_demo,
+)
+from .removal import remove_demo as remove_demo
+from .shop import DemoOptions as DemoOptions, Shop as Shop, generate as generate

@@ -1,0 +1,30 @@
+from . import ragged as ragged
+from .activity import MEASURES as MEASURES, RECENCY as RECENCY, SPEND as SPEND
+from .columns import (
+    Column as Column,
+    as_numbers as as_numbers,
+    cells_of as cells_of,
+    encode_all as encode_all,
+    spans as spans,
+)
+from .fields import Context as Context, Fields as Fields
+from .hidden import Hidden as Hidden
+from .history import Histories as Histories, event_weight as event_weight
+from .people import People as People
+from .privacy import (
+    PERSONAL as PERSONAL,
+    named_as as named_as,
+    reason_to_leave_out as reason_to_leave_out,
+    screened as screened,
+    without_sensitive_values as without_sensitive_values,
+)
+from .ragged import owners as owners, row_sums as row_sums, scale_columns as scale_columns, unit_rows as unit_rows
+from .space import (
+    FEWEST_ITEMS as FEWEST_ITEMS,
+    FEWEST_PEOPLE as FEWEST_PEOPLE,
+    LOOKED_AT as LOOKED_AT,
+    Space as Space,
+    clock_of as clock_of,
+    profiles_of as profiles_of,
+    reads_as_words as reads_as_words,
+)
