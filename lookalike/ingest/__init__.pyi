@@ -11,10 +11,10 @@ from .importing import (
 from .inbox import Amount as Amount, Event as Event, Person as Person, Text as Text, as_table as as_table
 from .layouts import Reading as Reading
 from .limits import LIST_BYTES as LIST_BYTES
-from .log import Import as Import, Log as Log, LogDraft as LogDraft, imports as imports
+from .log import Import as Import, Log as Log, LogDraft as LogDraft, imports as imports, list_imports as list_imports
 from .mapping import CONSENT as CONSENT, REQUIRED as REQUIRED
 from .matching import NOT_IN_BASE as NOT_IN_BASE, Matches as Matches, match_people as match_people
-from .opening import preview as preview
+from .opening import preview as preview, preview_table as preview_table
 from .options import ImportOptions as ImportOptions, MatchOptions as MatchOptions, MeasureOptions as MeasureOptions
 from .reports import (
     FileReport as FileReport,

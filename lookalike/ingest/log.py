@@ -197,3 +197,6 @@ class LogDraft(Log):
 
 def imports(store: Store) -> list[Import]:
     return Log.current(store).index.imports
+
+
+list_imports = imports

@@ -74,3 +74,6 @@ def preview(store: Store, file: Path, table: str, options: ImportOptions) -> Pre
         notes=notes,
         problem=problem,
     )
+
+
+preview_table = preview

@@ -9,7 +9,7 @@ from lookalike.people.ids import numbers_of, without_zeros
 from lookalike.people.keys import KINDS, contact_keys, equivalent_keys
 from lookalike.store import Dataset, tables
 
-DETAILS = ("user_id", "email", "phone")
+IDENTIFIERS = DETAILS = ("user_id", "email", "phone")
 PARTIAL_PHONE = "partial phone"  # a form without its plus sign or country code, which fits only a number that came so
 SOLE_PHONE = "sole phone"  # all that is known of someone who was forgotten before any file had them
 FORGOTTEN = "a person who was forgotten"

@@ -13,7 +13,7 @@ from babel.core import get_global
 from lookalike.people.phones import digits_of, read_phones
 from lookalike.store import sha256
 
-HASH = r"^[0-9a-fA-F]{64}$"
+HASH_PATTERN = HASH = r"^[0-9a-fA-F]{64}$"
 EMAIL_WITHIN = r"[^@\s,;<>]+@[^@\s,;<>]+\.[^@\s,;<>.]+"
 EMAIL = f"^{EMAIL_WITHIN}$"
 INTERNATIONAL = r"^\+(\d[\s()./-]*){8,15}$"

@@ -6,7 +6,7 @@ from lookalike.people.contacts import hashed
 from lookalike.people.forms import forms_of
 from lookalike.store import Store, sha256, state_of
 
-KINDS = ("email", "phone")
+CONTACT_KINDS = KINDS = ("email", "phone")
 HASHED_AT_ONCE = 500_000
 
 

@@ -140,3 +140,6 @@ def _problem(unreadable: list[tuple[str, list[int]]]) -> str | None:
     return (
         f"Some rows of the list cannot be read, counting from its first person; {'; '.join(parts)}." if parts else None
     )
+
+
+preview_choices = preview
