@@ -8,7 +8,7 @@ from .columns import (
     spans as spans,
 )
 from .fields import Context as Context, Fields as Fields
-from .hidden import Hidden as Hidden
+from .hidden import Hidden as Hidden, Mask as Mask
 from .history import Histories as Histories, event_weight as event_weight
 from .people import People as People
 from .privacy import (

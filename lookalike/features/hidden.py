@@ -26,3 +26,6 @@ class Hidden(BaseModel):
             days=max(self.days, other.days),
             bought=self.bought or other.bought,
         )
+
+
+Mask = Hidden

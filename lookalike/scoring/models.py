@@ -99,3 +99,6 @@ def publish(store: Store, trained: Version, dataset: Dataset) -> Version:
             state = state_of(session)
             state.model_version, state.encoded_version = version.name, dataset.version.name
             return store.open(version.name)
+
+
+current_model, published_model, TRAIN_REPORT_FILE = current, published, REPORT_FILE

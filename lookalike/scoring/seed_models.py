@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from lookalike.common import progress
-from lookalike.scoring import models
+from lookalike.scoring import models, ranking
 from lookalike.scoring.lessons import course_for
 from lookalike.scoring.models import Model
 from lookalike.scoring.options import Scorer
@@ -38,6 +38,15 @@ class Prepared:
     def ranking(self) -> np.ndarray:
         """The scores of the base's sample, from the lowest up."""
         return np.sort(self.guide.scores)
+
+    @property
+    def sample_scores(self) -> np.ndarray:
+        """The scores of the base's sample, in its order."""
+        return self.guide.scores
+
+    def best(self, eligible: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The best `count` of the eligible people and their scores, best first."""
+        return ranking.best(self.model.base, self.seed_model, self.guide, eligible, count)
 
     def load(self) -> tuple[SeedModel, np.ndarray]:
         return self.seed_model, self.ranking
@@ -73,3 +82,6 @@ def prepare(store: Store, name: str, scorer: Scorer = "blend") -> Prepared:
             prepared = Prepared(model, seed, store.open(version.name))
     progress.report(STAGE, 1)
     return prepared
+
+
+PreparedSeed = Prepared

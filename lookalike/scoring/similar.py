@@ -30,3 +30,6 @@ def nearest_to(base: Base, dataset: Dataset, person: int, count: int) -> pl.Data
     cosines = (base.vectors(persons) @ query).astype(float).clip(-1, 1)
     best = np.argsort(-cosines, kind="stable")[:count]
     return pl.DataFrame({"user_id": dataset.user_ids(persons[best]), "similarity": cosines[best].round(4)})
+
+
+MOST_SIMILAR = MOST_PEOPLE
