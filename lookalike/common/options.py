@@ -1,6 +1,11 @@
-"""The base of every set of options that a user can give."""
+"""The base of every set of options that a user can give.
 
-from typing import Annotated, Any, Self
+An option is declared once, as a field with a docstring. Python's signatures, the command line's flags, the API's bodies
+and the JSON Schemas are all derived from that. After changing one, run `make schemas`.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -12,8 +17,19 @@ Words = Annotated[list[Annotated[str, Field(coerce_numbers_to_str=True)]], Field
 Excluded = Annotated[Words, AfterValidator(lambda names: [name for name in names if name])]  # so that "" means none
 
 
+@dataclass(frozen=True)
+class Flag:
+    """How the command line spells an option: the word that stands for its value, and a name if not the field's."""
+
+    metavar: str
+    name: str | None = None
+
+
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+    positional: ClassVar[tuple[str, ...]] = ()
+    """The fields that methods name as parameters of their own, so that they can be given by position."""
 
     @classmethod
     def of(cls, **given: Any) -> Self:
