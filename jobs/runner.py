@@ -17,8 +17,8 @@ from lookalike import InputError, Workspace
 from lookalike.common import is_database_down, is_full_disk, progress, without_data
 from lookalike.store import Request
 
-from .screening import screened
-from .work import do
+from .handlers import do
+from .redaction import redacted
 
 # Loaded once, so that a job starts in a moment. Polars and DuckDB are not, since they do not survive a fork.
 PRELOADED = ["torch", "torch._dynamo", "scipy.stats", "sklearn.ensemble", "sklearn.linear_model", "dbos"]
@@ -110,7 +110,7 @@ def inside(root: Path, job_id: str, request: dict[str, Any], sending: Connection
         elif is_database_down(error):
             outcome = {"error": NO_DATABASE}
         elif isinstance(error, InputError):
-            outcome = {"error": screened(str(error), Request.model_validate(request))}
+            outcome = {"error": redacted(str(error), Request.model_validate(request))}
         else:
             log.error("Job %s met a bug: %s", job_id, without_data(error))
             outcome = {

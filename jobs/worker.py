@@ -12,7 +12,7 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 
 from lookalike import Workspace
 from lookalike.common import without_data
-from lookalike.store import APPLICATION, APPLICATION_VERSION, PLACES, WORKFLOW, database, locked
+from lookalike.store import APPLICATION, APPLICATION_VERSION, LANE_CONCURRENCY, WORKFLOW, locked
 
 from . import runner
 from .upkeep import Upkeep
@@ -57,8 +57,8 @@ def launch(workspace: Workspace, name: str) -> None:
             "name": APPLICATION,
             "application_version": APPLICATION_VERSION,
             "executor_id": name,
-            "system_database_url": workspace.store.url.render_as_string(hide_password=False),
-            "system_database_engine": database.connect(workspace.store.url),
+            "system_database_url": workspace.jobs.url,
+            "system_database_engine": workspace.jobs.engine,
             "serializer": DBOSPortableJSONSerializer(),
             "scheduler_polling_interval_sec": 2,
             "run_migrations": False,
@@ -79,5 +79,5 @@ def launch(workspace: Workspace, name: str) -> None:
         return run(request, scheduled_at is not None)
 
     DBOS.launch()
-    for lane, places in PLACES.items():
+    for lane, places in LANE_CONCURRENCY.items():
         DBOS.register_queue(lane, worker_concurrency=places, polling_interval_sec=POLL_SECONDS)

@@ -1,13 +1,20 @@
-from . import audiences as audiences, cohorts as cohorts, experiments as experiments
-from .audiences import Audience as Audience
+from . import cohorts as cohorts, experiments as experiments
 from .eligibility import count_eligible as count_eligible
-from .expand import expand as expand, expand_bands as expand_bands, refresh as refresh
+from .export_check import ExportCheck as ExportCheck
 from .holdout import Experiment as Experiment, detectable_lift as detectable_lift, power_sentence as power_sentence
+from .membership import member_ranks as member_ranks
+from .old_names import Audience as Audience, audiences as audiences, places_of as places_of
 from .options import (
     Contact as Contact,
     ExpandOptions as ExpandOptions,
     ExperimentOptions as ExperimentOptions,
     audience_name as audience_name,
 )
-from .places import places_of as places_of
-from .standing import Standing as Standing
+from .selection import expand as expand, expand_bands as expand_bands, refresh as refresh
+from .stored import (
+    StoredAudience as StoredAudience,
+    delete_audience as delete_audience,
+    get_audience as get_audience,
+    list_audiences as list_audiences,
+    rename_audience as rename_audience,
+)

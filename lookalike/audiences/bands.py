@@ -11,8 +11,8 @@ from lookalike.store import AudienceRow
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """How one audience is built."""
+class Definition:
+    """How one audience is selection."""
 
     name: str
     seed_key: str
@@ -21,7 +21,7 @@ class Recipe:
     replaces: str | None  # the version of the audience that has this name now
 
     @classmethod
-    def of(cls, row: AudienceRow) -> "Recipe":
+    def of(cls, row: AudienceRow) -> "Definition":
         return cls(row.name, row.seed_key, tuple(row.excluded), ExpandOptions(**row.settings), row.version)
 
     @property
@@ -32,11 +32,15 @@ class Recipe:
         return self.seed_key, set(self.excluded), filters, options.has, options.scorer
 
 
-def beside(session: Session, recipe: Recipe) -> list[Recipe]:
+def beside(session: Session, definition: Definition) -> list[Definition]:
     """The stored audiences that must not overlap this one, those that must not overlap them, and so on."""
-    rows = session.scalars(select(AudienceRow).filter_by(seed_key=recipe.seed_key).order_by(AudienceRow.name))
-    others = [other for other in map(Recipe.of, rows) if other.name != recipe.name and other.ranking == recipe.ranking]
-    group = [recipe]
+    rows = session.scalars(select(AudienceRow).filter_by(seed_key=definition.seed_key).order_by(AudienceRow.name))
+    others = [
+        other
+        for other in map(Definition.of, rows)
+        if other.name != definition.name and other.ranking == definition.ranking
+    ]
+    group = [definition]
     for band in group:  # it grows as it is walked
         group += [other for other in others if other not in group and are_apart(band.options.size, other.options.size)]
     return group[1:]

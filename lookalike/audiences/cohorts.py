@@ -4,14 +4,14 @@ from datetime import datetime
 
 import polars as pl
 
-from lookalike.audiences.audiences import Audience
+from lookalike.audiences.stored import StoredAudience
 from lookalike.store import Dataset, ExperimentRow, tables
 
 # A person took part in the audience's files, on either side, from `since` to `until`, which is null if they still do.
 COHORT = pl.Schema({"person": pl.Int32(), "held": pl.Boolean(), "since": tables.TIME, "until": tables.TIME})
 
 
-def stored(audience: Audience, dataset: Dataset) -> pl.DataFrame:
+def stored(audience: StoredAudience, dataset: Dataset) -> pl.DataFrame:
     """Under today's numbers, so two records that were merged give two rows."""
     with audience.store.transaction() as session:
         row = session.get(ExperimentRow, audience.key)

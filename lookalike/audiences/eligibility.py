@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy.orm import Session
 
-from lookalike.audiences import audiences
 from lookalike.audiences.options import ExpandOptions
+from lookalike.audiences.stored import list_audiences
 from lookalike.common import InputError
-from lookalike.seeds import filters, seeds, up_to_date
-from lookalike.store import AudienceRow, Dataset, SeedRow, Store, Version, keys_named, steady
+from lookalike.seeds import filters, get_seed, list_seeds, members_of, refresh_seed
+from lookalike.store import AudienceRow, Dataset, SeedRow, Store, Version, holds_off_erasure, keys_named
 
 
 @dataclass(frozen=True)
@@ -26,18 +26,18 @@ class Eligibility:
         cls, store: Store, dataset: Dataset, seed: Version, excluded: Collection[str], options: ExpandOptions
     ) -> "Eligibility":
         candidates = dataset.reachable & filters.passing(dataset, options.where, options.has)
-        candidates[seeds.members_of(seed, dataset)["person"].to_numpy()] = False
+        candidates[members_of(seed, dataset)["person"].to_numpy()] = False
         listed = np.zeros(len(candidates), bool)
         for _, persons in people_of(store, dataset, excluded):
             listed[persons] = True
         return cls(candidates & ~listed, candidates & listed)
 
 
-@steady
+@holds_off_erasure
 def count_eligible(store: Store, seed: str, options: ExpandOptions) -> int:
     with store.transaction() as session:
         excluded = keys_to_exclude(session, options.exclude)
-    return int(Eligibility.of(store, store.dataset(), seeds.get(store, seed).version, excluded, options).eligible.sum())
+    return int(Eligibility.of(store, store.dataset(), get_seed(store, seed).version, excluded, options).eligible.sum())
 
 
 def keys_to_exclude(session: Session, names: Sequence[str]) -> list[str]:
@@ -51,10 +51,10 @@ def keys_to_exclude(session: Session, names: Sequence[str]) -> list[str]:
 def people_of(store: Store, dataset: Dataset, keys: Collection[str]) -> list[tuple[str, np.ndarray]]:
     """The name and today's people of each of these seeds and audiences."""
     lists = []
-    for seed in seeds.every(store, SeedRow.key.in_(keys)):
+    for seed in list_seeds(store, SeedRow.key.in_(keys)):
         latest = seed
         with suppress(InputError):  # a rule that no longer fits the data keeps the people whom it found last
-            latest = up_to_date(store, seed.name)
-        lists.append((seed.name, seeds.members_of(latest.version, dataset)))
-    lists += [(each.name, each.chosen(dataset)) for each in audiences.every(store, AudienceRow.key.in_(keys))]
+            latest = refresh_seed(store, seed.name)
+        lists.append((seed.name, members_of(latest.version, dataset)))
+    lists += [(each.name, each.chosen(dataset)) for each in list_audiences(store, AudienceRow.key.in_(keys))]
     return [(name, members["person"].to_numpy()) for name, members in lists]

@@ -4,20 +4,20 @@ from datetime import UTC, datetime
 
 from sqlalchemy.orm import Session
 
-from lookalike.audiences import audiences, cohorts
-from lookalike.audiences.audiences import Audience
+from lookalike.audiences import cohorts
+from lookalike.audiences.export_check import ExportCheck
 from lookalike.audiences.holdout import STARTERS, Experiment, Starter
 from lookalike.audiences.options import ExperimentOptions
-from lookalike.audiences.standing import Standing
+from lookalike.audiences.stored import StoredAudience, get_audience, list_audiences
 from lookalike.common import InputError
 from lookalike.store import LISTS_LOCK, ExperimentRow, Store, Version, tables
 
 
 def every(store: Store) -> list[Experiment]:
-    return [audience.experiment for audience in audiences.every(store) if audience.experiment]
+    return [audience.experiment for audience in list_audiences(store) if audience.experiment]
 
 
-def of(audience: Audience) -> Experiment:
+def of(audience: StoredAudience) -> Experiment:
     if audience.experiment is None:
         raise InputError(f"The audience {audience.name!r} has no holdout to compare with. Expand it with one.")
     return audience.experiment
@@ -25,7 +25,7 @@ def of(audience: Audience) -> Experiment:
 
 def start(store: Store, name: str, options: ExperimentOptions) -> Experiment:
     with store.lock(LISTS_LOCK):
-        audience, today = audiences.get(store, name), datetime.now(UTC)
+        audience, today = get_audience(store, name), datetime.now(UTC)
         before = of(audience)
         if options.end and before.state == "ended":
             raise InputError(f"The experiment of {name!r} has ended. For a new one, expand it again with a holdout.")
@@ -33,10 +33,10 @@ def start(store: Store, name: str, options: ExperimentOptions) -> Experiment:
         if ends and ends <= begins:
             raise InputError(f"The experiment's start, {begins:%F %R} UTC, must be before its end, {ends:%F %R} UTC.")
         with store.draft("cohort") as version:
-            standing = Standing(store, store.dataset())
-            is_first = audience.withholds and cohorts.stored(audience, standing.dataset).is_empty()
+            check = ExportCheck(store, store.dataset())
+            is_first = audience.withholds and cohorts.stored(audience, check.dataset).is_empty()
             if is_first:
-                write_groups(version, audience, standing, today)
+                write_groups(version, audience, check, today)
             with store.publishing(version) as session:
                 row = session.get_one(ExperimentRow, audience.key)
                 row.started_at, row.started_by, row.ends_at = naive(begins), "user", ends and naive(ends)
@@ -46,7 +46,7 @@ def start(store: Store, name: str, options: ExperimentOptions) -> Experiment:
 
 def stop(store: Store, name: str) -> Experiment:
     with store.lock(LISTS_LOCK):
-        audience = audiences.get(store, name)
+        audience = get_audience(store, name)
         if of(audience).state == "ended":
             return of(audience)
         with store.transaction() as session:
@@ -55,8 +55,8 @@ def stop(store: Store, name: str) -> Experiment:
     return Experiment.of(name, row)
 
 
-def write_groups(version: Version, audience: Audience, standing: Standing, moment: datetime) -> None:
-    cohort = cohorts.updated(cohorts.stored(audience, standing.dataset), standing.taking_part(audience), moment)
+def write_groups(version: Version, audience: StoredAudience, check: ExportCheck, moment: datetime) -> None:
+    cohort = cohorts.updated(cohorts.stored(audience, check.dataset), check.taking_part(audience), moment)
     cohort.write_parquet(version / tables.MEMBERS_FILE)
 
 

@@ -1,10 +1,19 @@
 from . import downloads as downloads, opt_outs as opt_outs, removals as removals, sources as sources
-from .batch import Manifest as Manifest, export_batch as export_batch
-from .downloads import MEDIA_TYPES as MEDIA_TYPES, disposition as disposition
-from .exporting import check_target as check_target, export as export
-from .formats import format_for as format_for
-from .log import confirm_upload as confirm_upload, history as history
-from .options import BatchOptions as BatchOptions, ExportOptions as ExportOptions, PhoneSpelling as PhoneSpelling
-from .orders import ExportReport as ExportReport
+from .files.batch import Manifest as Manifest, export_batch as export_batch
+from .files.contents import ExportReport as ExportReport
+from .files.downloads import (
+    MEDIA_TYPES as MEDIA_TYPES,
+    Download as Download,
+    DownloadPreview as DownloadPreview,
+    disposition as disposition,
+    download as download,
+    preview_download as preview_download,
+)
+from .files.exporting import check_target as check_target, export as export
+from .files.log import confirm_upload as confirm_upload, list_exports as list_exports
+from .formats import FORMATS as FORMATS, PLATFORMS as PLATFORMS, format_for as format_for
+from .old_names import Kind as Kind, Listed as Listed, history as history
+from .options import BatchOptions as BatchOptions, ExportOptions as ExportOptions
+from .platforms.base import PhoneSpelling as PhoneSpelling
+from .recipients import ListKind as ListKind, ListName as ListName
 from .removals import Removal as Removal, finish as finish, pending as pending
-from .sources import Kind as Kind, Listed as Listed

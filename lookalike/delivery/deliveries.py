@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from sqlalchemy import select
 
-from lookalike.delivery.formats import FORMATS
+from lookalike.delivery.formats import PLATFORMS
 from lookalike.store import Dataset, DeliveryRow, Store, Version, names_by_key, tables
 
 Key = tuple[str, str, str]  # the list's kind, its key, the format
@@ -77,9 +77,8 @@ def missing(rows: pl.DataFrame, among: pl.DataFrame, on: list[str]) -> pl.DataFr
 
 def on_platforms(store: Store, dataset: Dataset, persons: np.ndarray) -> dict[str, int]:
     """How many of these people each list may still have on each platform."""
-    platforms = [name for name, described in FORMATS.items() if described.is_platform]
     with store.transaction() as session:
-        wanted = select(DeliveryRow).where(DeliveryRow.format.in_(platforms), DeliveryRow.kind != "opt-outs")
+        wanted = select(DeliveryRow).where(DeliveryRow.format.in_(PLATFORMS), DeliveryRow.kind != "opt-outs")
         rows = session.scalars(wanted).all()
         names, versions = (
             names_by_key(session, [row.list_key for row in rows]),
@@ -90,5 +89,5 @@ def on_platforms(store: Store, dataset: Dataset, persons: np.ndarray) -> dict[st
         may_hold = pl.scan_parquet(version / tables.MEMBERS_FILE, glob=False).filter(row.removed_through <= LAST)
         there = dataset.renumbered(may_hold.select("person").collect())["person"].to_numpy()
         if row.list_key in names and (count := len(np.intersect1d(there, persons))):
-            counts[f"{names[row.list_key]} on {FORMATS[row.format].label}"] = count
+            counts[f"{names[row.list_key]} on {PLATFORMS[row.format].label}"] = count
     return counts

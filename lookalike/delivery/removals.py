@@ -11,8 +11,8 @@ from sqlalchemy import select
 
 from lookalike.common import NotFound, outputs
 from lookalike.delivery.deliveries import ever_sent
+from lookalike.delivery.files.writer import write
 from lookalike.delivery.formats import FORMATS
-from lookalike.delivery.writer import write
 from lookalike.store import DeliveryRow, Store, now
 
 

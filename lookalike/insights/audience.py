@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lookalike.audiences import audiences
+from lookalike.audiences import StoredAudience
 from lookalike.store import SAMPLE_FILE
 
 if TYPE_CHECKING:
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 REPORT_FILE = "report.json"
 
 
-class Audience(audiences.Audience):
+class Audience(StoredAudience):
     @classmethod
-    def of(cls, stored: audiences.Audience) -> Audience:
+    def of(cls, stored: StoredAudience) -> Audience:
         return cls(**vars(stored))
 
     def report(self) -> Report:

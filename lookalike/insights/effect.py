@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel, computed_field
 
-from lookalike.audiences import audiences, cohorts, detectable_lift, experiments
+from lookalike.audiences import cohorts, detectable_lift, experiments, get_audience
 from lookalike.common import InputError
 from lookalike.ingest import MeasureOptions, read_conversions
-from lookalike.store import Store, steady
+from lookalike.store import Store, holds_off_erasure
 
 DRAWS = 200_000
 
@@ -58,9 +58,9 @@ class Effect(BaseModel):
         return f"The campaign {'raised' if self.low > 0 else 'lowered'} conversions{change} (95% interval: {span})."
 
 
-@steady
+@holds_off_erasure
 def measure(store: Store, name: str, file: Path, options: MeasureOptions) -> Effect:
-    audience, dataset = audiences.get(store, name), store.dataset()
+    audience, dataset = get_audience(store, name), store.dataset()
     experiment, cohort = experiments.of(audience), cohorts.stored(audience, dataset)
     if cohort.is_empty():
         raise InputError(f"The audience {name!r} has not been exported with its holdout, so no campaign has begun.")

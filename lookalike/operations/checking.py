@@ -6,7 +6,8 @@ from sqlalchemy import delete, select
 from lookalike.common import Damaged, InputError
 from lookalike.ingest import inbox, rebuild_tables
 from lookalike.store import (
-    REPAIR,
+    MANIFEST_FILE,
+    REPAIR_HINT,
     AudienceRow,
     ClickModelRow,
     Problem,
@@ -14,7 +15,6 @@ from lookalike.store import (
     SeedRow,
     Store,
     Version,
-    manifest,
     state_of,
     versions_in_use,
 )
@@ -49,7 +49,7 @@ def check(store: Store, *, repair: bool = False) -> CheckReport:
 
 def versions(store: Store) -> dict[Version, str]:
     """Every version in use, and what it belongs to."""
-    with store.paired_transaction() as session:
+    with store.checked_transaction() as session:
         subjects = {
             version: f"{noun} {name!r}" for noun, query in NAMED.items() for version, name in session.execute(query)
         }
@@ -62,8 +62,8 @@ def problems(store: Store) -> list[Problem]:
     for version, subject in versions(store).items():
         found += [Problem.of(file, version.kind, subject) for file in version.damaged()]
         if lacks_manifest(version):
-            cause, file = "is lost, so the files beside it cannot be checked", version.folder / manifest.FILE
-            found.append(Problem(file=file, subject=subject, cause=cause, remedy=f"{REPAIR}."))
+            cause, file = "is lost, so the files beside it cannot be checked", version.folder / MANIFEST_FILE
+            found.append(Problem(file=file, subject=subject, cause=cause, remedy=f"{REPAIR_HINT}."))
     remedy = "Each update tries it again. To give it up, delete the file."
     return found + [
         Problem(file=batch, subject="the posted events", cause="could not be imported", remedy=remedy)
@@ -72,13 +72,13 @@ def problems(store: Store) -> list[Problem]:
 
 
 def lacks_manifest(version: Version) -> bool:
-    return manifest.read(version.folder) is None and not version.damaged()
+    return not version.has_manifest and not version.damaged()
 
 
 def list_files_again(store: Store) -> list[str]:
     unlisted = [version for version in versions(store) if lacks_manifest(version)]
     for version in unlisted:
-        version.list_files(manifest.late_listing(version.folder))
+        version.list_files_late()
     return [f"Listed the files of {version.name} as they now stand." for version in unlisted]
 
 

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from lookalike.common import InputError, is_full_disk
 from lookalike.ingest import ImportReport, inbox
 from lookalike.scoring import models, prepare
-from lookalike.seeds import seeds
+from lookalike.seeds import list_seeds
 from lookalike.store import Store
 
 
@@ -25,7 +25,7 @@ def update(store: Store) -> UpdateReport:
         report.problems.append(problem("Posted events", error))
     if models.is_trained(store):
         models.current(store)
-        for seed in seeds.every(store):
+        for seed in list_seeds(store):
             try:
                 report.seeds.append(prepare(store, seed.name).seed.name)
             except InputError as error:

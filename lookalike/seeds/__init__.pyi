@@ -1,4 +1,19 @@
-from . import filters as filters, live_seeds as live_seeds, seeds as seeds
-from .live_seeds import up_to_date as up_to_date
+from . import filters as filters
+from .changes import (
+    add_list_seed as add_list_seed,
+    add_rule_seed as add_rule_seed,
+    edit_seed as edit_seed,
+    refresh_seed as refresh_seed,
+)
+from .old_names import live_seeds as live_seeds, seeds as seeds, up_to_date as up_to_date
 from .options import Filter as Filter, Filters as Filters, RuleOptions as RuleOptions
-from .seeds import FEWEST_PEOPLE as FEWEST_PEOPLE, Seed as Seed, hidden_in as hidden_in, members_of as members_of
+from .seed import (
+    FEWEST_PEOPLE as FEWEST_PEOPLE,
+    Seed as Seed,
+    delete_seed as delete_seed,
+    get_seed as get_seed,
+    hidden_in as hidden_in,
+    list_seeds as list_seeds,
+    members_of as members_of,
+    open_seed as open_seed,
+)

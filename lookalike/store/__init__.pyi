@@ -1,13 +1,13 @@
-from . import (
-    arrays as arrays,
-    database as database,
-    manifest as manifest,
-    sql as sql,
-    tables as tables,
-    uploads as uploads,
-)
+from . import arrays as arrays, sql as sql, tables as tables, uploads as uploads
 from .arrays import Arrays as Arrays
-from .catalog import (
+from .catalog.references import (
+    LISTS_LOCK as LISTS_LOCK,
+    keys_named as keys_named,
+    names_by_key as names_by_key,
+    refuse_if_used as refuse_if_used,
+    row_named as row_named,
+)
+from .catalog.rows import (
     AudienceRow as AudienceRow,
     ClickModelRow as ClickModelRow,
     DeliveryRow as DeliveryRow,
@@ -22,26 +22,28 @@ from .catalog import (
     state_of as state_of,
     versions_in_use as versions_in_use,
 )
-from .damage import REPAIR as REPAIR, Problem as Problem
 from .dataset import LEARNABLE as LEARNABLE, Dataset as Dataset
-from .job_records import PLACES as PLACES, Job as Job, Kind as Kind, Request as Request, Schedule as Schedule
-from .job_references import with_keys as with_keys, with_todays_names as with_todays_names
 from .locks import is_held as is_held, locked as locked
-from .moving import moved as moved
-from .queue import (
+from .old_names import Kind as Kind, moved as moved, steady as steady
+from .queue.arguments import with_keys as with_keys, with_todays_names as with_todays_names
+from .queue.client import (
     APPLICATION as APPLICATION,
     APPLICATION_VERSION as APPLICATION_VERSION,
     WORKFLOW as WORKFLOW,
     Queue as Queue,
 )
-from .references import (
-    LISTS_LOCK as LISTS_LOCK,
-    keys_named as keys_named,
-    names_by_key as names_by_key,
-    refuse_if_used as refuse_if_used,
+from .queue.records import (
+    LANE_CONCURRENCY as LANE_CONCURRENCY,
+    Job as Job,
+    JobKind as JobKind,
+    Request as Request,
+    Schedule as Schedule,
 )
-from .schedules import NAMED_CRONS as NAMED_CRONS, ScheduledQueue as ScheduledQueue
+from .queue.schedules import NAMED_CRONS as NAMED_CRONS, ScheduledQueue as ScheduledQueue
 from .sql import sha256 as sha256
-from .store import Store as Store, steady as steady
+from .store import Store as Store, holds_off_erasure as holds_off_erasure
 from .tables import EDITS_FILE as EDITS_FILE, MEMBERS_FILE as MEMBERS_FILE, SAMPLE_FILE as SAMPLE_FILE, TIME as TIME
-from .versions import Version as Version
+from .to_postgres import move_to_postgres as move_to_postgres
+from .versions.damage import REPAIR_HINT as REPAIR_HINT, Problem as Problem
+from .versions.manifest import MANIFEST_FILE as MANIFEST_FILE, can_open as can_open
+from .versions.version import Version as Version, is_version as is_version

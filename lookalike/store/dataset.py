@@ -10,7 +10,7 @@ import polars as pl
 from lookalike.common import InputError, NotFound
 from lookalike.store import tables
 from lookalike.store.ids import Ids
-from lookalike.store.versions import Version
+from lookalike.store.versions.version import Version
 
 LEARNABLE = pl.col("in_base") & ~pl.col("suppressed")
 

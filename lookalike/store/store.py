@@ -11,10 +11,11 @@ from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlalchemy.orm import Session
 
 from lookalike.common import InputError, NotReady
-from lookalike.store import database, locks, pairing
-from lookalike.store.catalog import state_of, versions_in_use
+from lookalike.store import locks
+from lookalike.store.catalog import database, generation
+from lookalike.store.catalog.rows import state_of, versions_in_use
 from lookalike.store.dataset import Dataset
-from lookalike.store.versions import NAME, Version, kind_of, remove_unless_leased
+from lookalike.store.versions.version import Version, is_version, kind_of, remove_unless_leased
 
 USE_LOCK = ".use.lock"
 
@@ -51,14 +52,14 @@ class Store:
         except OperationalError as error:
             # SQLite makes an empty catalog in place of one that has gone since the workspace was opened.
             if str(error.orig).startswith("no such table"):
-                raise pairing.lost(database.name_of(self.url)) from error
+                raise generation.lost(database.name_of(self.url)) from error
             raise
 
     @contextmanager
-    def paired_transaction(self) -> Iterator[Session]:
+    def checked_transaction(self) -> Iterator[Session]:
         """For adding and removing versions: the catalog may have been swapped since this process opened it."""
         with self.transaction() as session:
-            pairing.check(session.connection(), self.root, database.name_of(self.url))
+            generation.check(session.connection(), self.root, database.name_of(self.url))
             yield session
 
     @contextmanager
@@ -103,7 +104,7 @@ class Store:
     def draft(self, kind: str) -> Iterator[Version]:
         """A new, empty version. Unless the block publishes it, it leaves no trace."""
         with self.in_use():
-            with self.paired_transaction():
+            with self.checked_transaction():
                 version = Version.create(self.versions, kind)
             try:
                 yield version
@@ -116,11 +117,11 @@ class Store:
         """The transaction in which the caller points the catalog at finished drafts."""
         for version in versions:
             version.seal()
-        with self.paired_transaction() as session:
+        with self.checked_transaction() as session:
             yield session
             state = state_of(session)
             state.generation += 1
-        pairing.record(self.root, state.secret, state.generation)
+        generation.record(self.root, state.secret, state.generation)
 
     def scrubbable(self, name: str) -> list[Version]:
         """For an erasure: every version that has this file. A damaged copy cannot be scrubbed, so it is deleted."""
@@ -132,11 +133,11 @@ class Store:
 
     def sweep(self, even_in_use: Collection[str] = ()) -> None:
         """Remove the versions that the catalog does not name and, but for some kinds, that no process has open."""
-        with self.paired_transaction() as session:
+        with self.checked_transaction() as session:
             used = versions_in_use(session)
             self.loaded = {slot: held for slot, held in self.loaded.copy().items() if held[0] <= used}
             for path in self.versions.iterdir():
-                if path.name not in used and NAME.fullmatch(path.name):
+                if path.name not in used and is_version(path):
                     remove = shutil.rmtree if kind_of(path.name) in even_in_use else remove_unless_leased
                     remove(path)
 
@@ -144,7 +145,7 @@ class Store:
         database.compact(self.url)
 
 
-def steady(work: Callable[Concatenate[Store, Given], Loaded]) -> Callable[Concatenate[Store, Given], Loaded]:
+def holds_off_erasure(work: Callable[Concatenate[Store, Given], Loaded]) -> Callable[Concatenate[Store, Given], Loaded]:
     """Marks a function that reads people, and that an erasure must therefore wait for."""
 
     @wraps(work)

@@ -9,7 +9,7 @@ import uuid
 from pathlib import Path
 from typing import IO
 
-from lookalike.store.job_records import Job
+from lookalike.store.queue.records import Job
 from lookalike.store.store import Store
 
 KEPT_SECONDS = 24 * 3600

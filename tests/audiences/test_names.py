@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from lookalike import InputError
-from lookalike.audiences import expand
+from lookalike.audiences import selection
 from tests import planted
 
 
@@ -50,9 +50,9 @@ def meanwhile(monkeypatch):
         def interrupted(*given):
             monkeypatch.undo()
             step()
-            return expand.ranked(*given)
+            return selection.ranked(*given)
 
-        monkeypatch.setattr(expand, "ranked", interrupted)
+        monkeypatch.setattr(selection, "ranked", interrupted)
 
     return arrange
 

@@ -5,12 +5,12 @@ import hashlib
 import numpy as np
 import polars as pl
 
-from lookalike.audiences import saving
-from lookalike.audiences.expand import recipe_for
+from lookalike.audiences import publishing
 from lookalike.audiences.options import ExpandOptions
-from lookalike.features.hidden import Hidden
-from lookalike.seeds import seeds
-from lookalike.store.catalog import AudienceRow
+from lookalike.audiences.selection import definition_of
+from lookalike.features import Hidden
+from lookalike.seeds.seed import save_seed
+from lookalike.store.catalog.rows import AudienceRow
 
 
 def sha256(text):
@@ -23,7 +23,7 @@ def read(file):
 
 def store_seed(workspace, name, ids):
     members = workspace.store.dataset().person_numbers(list(ids)).to_frame("person").with_columns(value=1.0)
-    return seeds.save(workspace.store, name, members, {}, Hidden(), replace=True)
+    return save_seed(workspace.store, name, members, {}, Hidden(), replace=True)
 
 
 def store_audience(workspace, name, ids, scores=0.0, seed="nobody", **options):
@@ -32,7 +32,7 @@ def store_audience(workspace, name, ids, scores=0.0, seed="nobody", **options):
     grown_from = {each.name: each for each in workspace.seeds()}.get(seed) or store_seed(workspace, seed, [])
     ranked = pl.DataFrame({"person": store.dataset().persons(list(ids)), "score": scores, "rank": np.arange(size) + 1})
     with store.transaction() as session:
-        recipe = recipe_for(session, seed, name, ExpandOptions.of(size=size, **options))
+        definition = definition_of(session, seed, name, ExpandOptions.of(size=size, **options))
     versions = {"seed_version": grown_from.version.name, "data_version": "", "model_version": ""}
     row = AudienceRow(seed=seed, eligible=size, facts={"outdated": False}, **versions)
-    return saving.save(store, [saving.Built(recipe, ranked, row)])[0]
+    return publishing.save(store, [publishing.Selection(definition, ranked, row)])[0]

@@ -12,7 +12,7 @@ import pytest
 
 from lookalike import Workspace
 from lookalike.scoring.online import Snapshot
-from lookalike.store.catalog import versions_in_use
+from lookalike.store.catalog.rows import versions_in_use
 from tests import planted
 from tests.processes import done, running, until
 

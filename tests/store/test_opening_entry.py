@@ -3,9 +3,9 @@
 import polars as pl
 
 from lookalike import Workspace
+from lookalike.migrations.opening_entry import with_opt_outs_applied
 from lookalike.people.keys import contact_keys, secret_of
 from lookalike.store import Dataset, Version, tables
-from lookalike.store.migrations.opening_entry import with_opt_outs_applied
 
 
 def test_an_opt_out_that_was_taken_for_a_strangers_reaches_its_person(tmp_path):

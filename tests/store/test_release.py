@@ -14,8 +14,8 @@ import pytest
 from sqlalchemy import MetaData, select
 
 from lookalike import InputError, Workspace
-from lookalike.jobs.work import do
-from lookalike.store.database import URL_FILE, connect, url_of
+from lookalike.jobs.handlers import do
+from lookalike.store.catalog.database import URL_FILE, connect, url_of
 from tests import planted
 from tests.databases import new_database
 from tests.store.released_program import ERASED, OPTED_OUT, REFUSED, STRANGER, contents, tables

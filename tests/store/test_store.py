@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 
 from lookalike import InputError, Workspace
 from lookalike.store import Store
-from lookalike.store.catalog import Row, state_of
+from lookalike.store.catalog.rows import Row, state_of
 
 
 @pytest.fixture

@@ -1,0 +1,94 @@
+"""What each kind of job does. All go through `Workspace`, and all may safely run twice."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from lookalike import Workspace
+from lookalike.common import outputs
+from lookalike.demo import load_demo
+from lookalike.insights import Audience
+from lookalike.store import Request, with_todays_names
+
+
+def do(shop: Workspace, job_id: str, request: Request) -> object:
+    def export(folder: str, **options: Any) -> object:
+        return shop.export_batch(folder, ticket=job_id, **options)
+
+    def refresh(audience: str, folder: str | None = None, **options: Any) -> object:
+        refreshed = shop.refresh(audience)
+        if folder is None:
+            return refreshed.summary()
+        # Whoever is uploading the last changes must not find them replaced midway.
+        dated = f"{shop.jobs.get(job_id).created_at:%Y%m%d-%H%M%S}" if options.get("changes") else ""
+        return export(str(Path(folder, dated)), audiences=[audience], **options)
+
+    def import_data(then_train: bool, **arguments: Any) -> object:
+        report = shop.import_data(**arguments)
+        shop.overview()
+        if then_train:
+            shop.jobs.submit(Request(kind="train", arguments={"as_before": True}))
+        return report
+
+    def undo_import(import_id: str) -> object:
+        totals = shop.undo_import(import_id)
+        shop.overview()
+        return totals
+
+    def train(as_before: bool = False, **options: Any) -> object:
+        last = shop.training() if as_before else None
+        report = shop.train(**(last.options.model_dump(exclude={"exclude"}) if last else options))
+        for seed in shop.seeds():
+            shop.jobs.prepare_seed(seed.name)
+        return report
+
+    def prepare_seed(name: str) -> object:
+        if not shop.training():
+            return "Its model will be built once the workspace is trained."
+        shop.prepare_seed(name)
+        return None
+
+    def expand(report: bool, **arguments: Any) -> object:
+        audience = shop.expand(**arguments)
+        return described(audience) if report else audience.summary()
+
+    def score(file: str, out: str, model: str | None = None) -> object:
+        scored = shop.score_ctr(file, model)
+        return {
+            "file": outputs.write_table(Path(out), scored),
+            "rows": len(scored),
+            "expected_clicks": scored["ctr"].sum(),
+        }
+
+    def demo() -> object:
+        return described(load_demo(shop).audience)
+
+    kinds: dict[str, Callable[..., object]] = {
+        "import": import_data,
+        "undo": undo_import,
+        "train": train,
+        "seed-model": prepare_seed,
+        "assess": lambda name: shop.assess_seed(name).distinctive,
+        "expand": expand,
+        "report": lambda audience: described(shop.audience(audience)),
+        "refresh": refresh,
+        "export": export,
+        "ctr-train": shop.train_ctr,
+        "ctr-compare": shop.compare_ctr,
+        "ctr-score": score,
+        "suppress": shop.suppress,
+        "opt-in": shop.opt_in,
+        "forget": shop.forget,
+        "demo": demo,
+        "live": shop.update,
+        "repair": lambda: shop.check(repair=True),
+    }
+    with shop.store.transaction() as session:
+        arguments = with_todays_names(session, request)
+    return kinds[request.kind](**arguments)
+
+
+def described(audience: Audience) -> dict[str, Any]:
+    """Works out all that the dashboard shows of it."""
+    audience.sample()
+    return audience.summary() | {"verdict": audience.report().verdict}

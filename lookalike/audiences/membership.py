@@ -1,0 +1,52 @@
+"""Where a person stands in an audience, or the true reason why they are not in it."""
+
+import polars as pl
+
+from lookalike.audiences.export_check import ExportCheck
+from lookalike.audiences.stored import StoredAudience
+from lookalike.common import InputError, NotFound
+from lookalike.seeds import filters, members_of
+from lookalike.store import Dataset
+
+
+def member_ranks(audience: StoredAudience, dataset: Dataset, user_ids: list[str]) -> pl.DataFrame:
+    """In their order: person, score, rank, and the `reason` if today's files leave them out. All must be members."""
+    asked = dataset.person_numbers(user_ids).to_frame("person")
+    if asked["person"].has_nulls():
+        raise NotFound("Nobody in the base has that user id.")
+    places = asked.join(audience.chosen(dataset), "person", "left", maintain_order="left")
+    places = ExportCheck(audience.store, dataset).with_reasons(places, audience)
+    absent = places.filter(pl.col("held").fill_null(True) | ~dataset.reachable[places["person"].to_numpy()])
+    for person, held, reason in absent.select("person", "held", "reason").head(1).rows():
+        cause = absence(audience, dataset, person, held, reason)
+        error = InputError if dataset.learnable[person] else NotFound
+        raise error(f"That person is not in the audience {audience.name!r}: {cause}.")
+    return places
+
+
+def absence(audience: StoredAudience, dataset: Dataset, person: int, held: bool | None, reason: str | None) -> str:
+    """`held` is None for someone who was not chosen."""
+    if reason == "suppressed":
+        return "they have opted out"
+    if reason == "no consent":
+        return "they have not given consent to marketing"
+    if reason == "no longer in the base":
+        return "they are not in the base"
+    if held:
+        return "they were chosen, and drawn for its holdout, which gets no ads"
+    check = ExportCheck(audience.store, dataset)
+    for exclusion, persons in check.exclusions(audience):
+        if person in persons:
+            return f"they are {exclusion}"
+    if person in members_of(audience.seed_version, dataset)["person"]:
+        return "they were in the seed when it was built"
+    options = audience.options
+    for condition in options.where:
+        if not filters.passing(dataset, [condition])[person]:
+            return f"they do not pass the filter {condition}"
+    if not filters.passing(dataset, [], options.has)[person]:
+        return f"they lack the contact details that it asks for ({options.has})"
+    if person >= audience.row.facts.get("people", person + 1):
+        return "they were imported after it was built, so they were not ranked"
+    ranked = f"they were not ranked among the {audience.size:,} of {audience.row.eligible:,} whom it took"
+    return ranked + f", and today they are {reason}" * bool(reason)

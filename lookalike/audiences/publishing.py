@@ -1,0 +1,74 @@
+"""Stores audiences that were just ranked, each with the holdout of its experiment."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import polars as pl
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from lookalike.audiences.bands import Definition
+from lookalike.audiences.holdout import Experiment, Holdout
+from lookalike.audiences.stored import StoredAudience, open_audience
+from lookalike.store import LISTS_LOCK, MEMBERS_FILE, AudienceRow, ExperimentRow, Store, new_key, now, refuse_if_used
+
+
+@dataclass(frozen=True)
+class Selection:
+    definition: Definition
+    members: pl.DataFrame  # person, score, rank, and ctr if they are ordered for an item
+    row: AudienceRow  # with what the ranking knows; `save` fills in the rest
+
+
+def succession(session: Session, definition: Definition) -> tuple[str, ExperimentRow | None]:
+    """The key and the experiment that the audience will have. Refuses to replace one that is still needed."""
+    replaced, share = session.get(AudienceRow, definition.name), definition.options.holdout
+    key = replaced.key if replaced else new_key()
+    before = session.get(ExperimentRow, key)
+    same_seed = replaced is not None and replaced.seed_key == definition.seed_key
+    if replaced and not same_seed:
+        refuse_if_used(session, key, f"The name {definition.name!r} cannot go to an audience of another seed")
+    draw = new_key()
+    if before:
+        experiment = Experiment.of(definition.name, before)
+        goes_on = same_seed and experiment.state != "ended"
+        if (same_seed and share is None) or (goes_on and share == before.share):
+            return key, before
+        experiment.refuse_to_lose("Another holdout share" if same_seed else "Another seed under this name")
+        draw = before.draw if goes_on else draw
+    return key, ExperimentRow(audience_key=key, share=share, draw=draw) if share else None
+
+
+def save(store: Store, group: Sequence[Selection]) -> list[StoredAudience]:
+    """All of them take the place of any audience of the same name, or none does."""
+    with store.lock(LISTS_LOCK), ExitStack() as drafts:
+        with store.transaction() as session:
+            successions = [succession(session, selection.definition) for selection in group]
+        versions = [drafts.enter_context(store.draft("audience")) for _ in group]
+        for selection, (key, experiment), version in zip(group, successions, versions, strict=True):
+            members = with_holdout(selection, experiment)
+            members.write_parquet(version / MEMBERS_FILE)
+            complete(selection.row, selection.definition, members)
+            selection.row.key, selection.row.version = key, version.name
+        with store.publishing(*versions) as session:
+            session.execute(delete(ExperimentRow).where(ExperimentRow.audience_key.in_(dict(successions))))
+            for _, experiment in successions:
+                if experiment:
+                    session.merge(experiment)
+            rows = [session.merge(selection.row) for selection in group]
+            return [open_audience(store, session, row) for row in rows]
+
+
+def with_holdout(selection: Selection, experiment: ExperimentRow | None) -> pl.DataFrame:
+    if experiment is None or Experiment.of(selection.definition.name, experiment).state == "ended":
+        return selection.members.with_columns(held=False)
+    return selection.members.with_columns(held=Holdout.of(experiment).holds(selection.members["person"].to_numpy()))
+
+
+def complete(row: AudienceRow, definition: Definition, members: pl.DataFrame) -> None:
+    row.name, row.seed_key, row.excluded = definition.name, definition.seed_key, list(definition.excluded)
+    row.settings = definition.options.model_dump(mode="json", exclude={"exclude", "holdout"})
+    row.size, row.created_at = len(members), now()
+    clicks = members.filter(held=False)["ctr"].sum() if "ctr" in members else None
+    row.facts = row.facts | {"built": len(members), "held": members["held"].sum(), "expected_clicks": clicks}

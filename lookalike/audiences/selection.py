@@ -1,0 +1,153 @@
+"""From a seed to a stored audience."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lookalike.audiences import bands, publishing
+from lookalike.audiences.bands import Definition
+from lookalike.audiences.eligibility import Eligibility, keys_to_exclude
+from lookalike.audiences.options import ExpandOptions, audience_name
+from lookalike.audiences.publishing import Selection
+from lookalike.audiences.stored import StoredAudience
+from lookalike.common import InputError, NotFound, ranks_in
+from lookalike.ctr import for_people
+from lookalike.scoring import Prepared, prepare, ranking
+from lookalike.store import LISTS_LOCK, AudienceRow, SeedRow, Store, holds_off_erasure, names_by_key, row_named
+
+MOST_BANDS = 20
+
+
+def expand(store: Store, seed: str, name: str | None, options: ExpandOptions) -> StoredAudience:
+    return build(store, lambda session: [definition_of(session, seed, name, options)])[0]
+
+
+def expand_bands(store: Store, seed: str, cuts: Sequence[int | str], options: dict[str, Any]) -> list[StoredAudience]:
+    if isinstance(cuts, str) or not 1 <= len(cuts) <= MOST_BANDS:
+        raise InputError(f"Give a list of 1 to {MOST_BANDS} sizes, from the smallest to the largest.")
+    if len({"%" in str(cut) for cut in cuts}) > 1:
+        raise InputError("The sizes must be all counts or all percentages, or the bands could overlap.")
+    wanted = [ExpandOptions.of(size=f"{start}-{end}", **options) for start, end in zip([0, *cuts], cuts, strict=False)]
+    return build(store, lambda session: [definition_of(session, seed, None, band) for band in wanted])
+
+
+def refresh(store: Store, name: str) -> StoredAudience:
+    """Build an audience again, from today's seed, people and model."""
+    with store.transaction() as session:
+        key = row_named(session, AudienceRow, name).key
+
+    def as_stored(session: Session) -> list[Definition]:
+        row = session.scalar(select(AudienceRow).filter_by(key=key))
+        if row is None:
+            raise NotFound(f"The audience {name!r} was deleted while it was being refreshed.")
+        needed = {row.seed_key, *row.excluded}
+        if needed != names_by_key(session, needed).keys():
+            raise InputError(f"The seed of {name!r}, or a list that it excludes, was deleted. Build it again instead.")
+        return [Definition.of(row)]
+
+    return build(store, as_stored)[0]
+
+
+def definition_of(session: Session, seed: str, name: str | None, options: ExpandOptions) -> Definition:
+    seed_key, name = row_named(session, SeedRow, seed).key, audience_name(seed, name, options)
+    if name in options.exclude and name != seed:
+        raise InputError("An audience cannot exclude itself. Give the new one another name.")
+    replaced = session.get(AudienceRow, name)
+    excluded = tuple(key for key in keys_to_exclude(session, options.exclude) if not (replaced and key == replaced.key))
+    return Definition(name, seed_key, excluded, options, replaced.version if replaced else None)
+
+
+@dataclass(frozen=True)
+class BuildRequest:
+    """Audiences of one ranking."""
+
+    seed: str
+    asked: list[Definition]
+    other_bands: list[Definition]
+
+    @classmethod
+    def of(cls, store: Store, ask: Callable[[Session], list[Definition]]) -> "BuildRequest":
+        with store.transaction() as session:
+            asked = ask(session)
+            others = {band.name: band for definition in asked for band in bands.beside(session, definition)}
+            for definition in asked:
+                publishing.succession(session, definition)  # to refuse before the slow work
+                others.pop(definition.name, None)
+            [seed] = names_by_key(session, [asked[0].seed_key]).values()
+        return cls(seed, asked, list(others.values()))
+
+
+@holds_off_erasure
+def build(store: Store, ask: Callable[[Session], list[Definition]]) -> list[StoredAudience]:
+    """Ranking holds no lock. If one of the audiences was replaced or renamed meanwhile, it starts again from that."""
+    while True:
+        request = BuildRequest.of(store, ask)
+        prepared = prepare(store, request.seed, request.asked[0].options.scorer)
+        group = ranked(store, prepared, request)
+        with store.lock(LISTS_LOCK):
+            if BuildRequest.of(store, ask) == request:
+                return publishing.save(store, group)[: len(request.asked)]
+
+
+def ranked(store: Store, prepared: Prepared, request: BuildRequest) -> list[Selection]:
+    """Every band is cut from one ranking, so that none overlaps another."""
+    model, first = prepared.model, request.asked[0]
+    people = Eligibility.of(store, model.dataset, prepared.seed.version, first.excluded, first.options)
+    total = int(np.count_nonzero(people.eligible))
+    if not total:
+        raise InputError("Nobody is eligible: everyone is in the seed, excluded, filtered out or without consent.")
+
+    def places(definition: Definition) -> range:
+        wanted = ranks_in(definition.options.size, total)
+        return range(total)[wanted.start : wanted.stop]
+
+    for definition in request.asked:
+        if not places(definition):
+            raise InputError(
+                f"Nobody falls in the band {definition.options.size}, since only {total:,} people are eligible."
+            )
+    definitions, group = [*request.asked, *request.other_bands], []
+    deepest = max(places(definition).stop for definition in definitions)
+    persons, scores = ranking.best(model.base, prepared.seed_model, prepared.guide, people.eligible, deepest)
+    for definition in definitions:
+        ranks = places(definition)
+        cut = slice(ranks.start, ranks.stop)
+        window = window_of(prepared, people, ranks, scores)
+        row = AudienceRow(
+            seed=request.seed,
+            eligible=total,
+            facts={"window": window, "outdated": model.is_outdated, "people": len(people.eligible)},
+            seed_version=prepared.seed.version.name,
+            data_version=model.dataset.version.name,
+            model_version=model.version.name,
+        )
+        group.append(
+            Selection(definition, in_order(store, persons[cut], scores[cut], definition.options.for_item), row)
+        )
+    return group
+
+
+def in_order(store: Store, persons: np.ndarray, scores: np.ndarray, item: str | None) -> pl.DataFrame:
+    members = pl.DataFrame(
+        {"person": persons, "score": scores.astype(float).round(4), "rank": np.arange(1, len(persons) + 1)},
+        {"person": pl.Int32, "score": pl.Float64, "rank": pl.Int64},
+    )
+    if item is None or members.is_empty():
+        return members
+    members = members.with_columns(ctr=for_people(store, persons, item))
+    return members.sort("ctr", descending=True, maintain_order=True).with_columns(members["rank"])
+
+
+def window_of(prepared: Prepared, people: Eligibility, ranks: range, scores: np.ndarray) -> list[float]:
+    """Where the audience would start and end, from 0 to 1, in the ranking if nobody were excluded."""
+    excluded = np.count_nonzero(people.excluded)
+    sampled = prepared.guide.scores[people.excluded[prepared.model.base.sample]]
+    edges = scores.take([ranks.start, ranks.stop - 1], mode="clip")
+    ahead = [excluded * (sampled > score).mean() if len(sampled) else 0 for score in edges]
+    everyone = np.count_nonzero(people.eligible) + excluded
+    return [float((ranks.start + ahead[0]) / everyone), float((ranks.stop + ahead[1]) / everyone)]

@@ -1,0 +1,169 @@
+"""Stored audiences."""
+
+from dataclasses import dataclass
+from datetime import UTC
+from typing import Any
+
+import polars as pl
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lookalike.audiences import bands
+from lookalike.audiences.holdout import Experiment, Holdout, power_sentence
+from lookalike.audiences.options import ExpandOptions
+from lookalike.common import InputError, checked_name, ranks_in
+from lookalike.store import (
+    LISTS_LOCK,
+    MEMBERS_FILE,
+    AudienceRow,
+    Dataset,
+    ExperimentRow,
+    Store,
+    Version,
+    names_by_key,
+    refuse_if_used,
+    row_named,
+)
+
+
+@dataclass(frozen=True, repr=False)
+class StoredAudience:
+    store: Store
+    version: Version
+    seed_version: Version
+    row: AudienceRow
+    options: ExpandOptions
+    experiment: Experiment | None
+    holdout: Holdout | None
+
+    def __repr__(self) -> str:
+        return f"Audience({self.name!r}, size={self.size})"
+
+    @property
+    def key(self) -> str:
+        return self.row.key
+
+    @property
+    def name(self) -> str:
+        return self.row.name
+
+    @property
+    def size(self) -> int:
+        """How many people were chosen, the holdout included."""
+        return self.row.size
+
+    @property
+    def withholds(self) -> bool:
+        """Has it a holdout whose experiment has not ended?"""
+        return self.experiment is not None and self.experiment.state != "ended"
+
+    @property
+    def held(self) -> int:
+        return self.row.facts["held"] if self.withholds else 0
+
+    @property
+    def expected_clicks(self) -> float | None:
+        """If each member outside the holdout sees the ad once, for an audience that was ranked for an item."""
+        return self.row.facts.get("expected_clicks")
+
+    def power(self) -> str | None:
+        """What lift its holdout can detect."""
+        return power_sentence(self.size - self.held, self.held) if self.withholds else None
+
+    def bands(self) -> list[str]:
+        """The names of the other bands of the same ranking, which are refreshed with it."""
+        with self.store.transaction() as session:
+            return [band.name for band in bands.beside(session, bands.Definition.of(self.row))]
+
+    @property
+    def warnings(self) -> list[str]:
+        asked = len(ranks_in(self.options.size, self.row.eligible))
+        built = self.row.facts["built"]
+        short = f"You asked for {asked:,} people, but only {built:,} are eligible. The audience holds them all."
+        outdated = (
+            "Much of the data is about items that are newer than the model. Train it again for a better audience."
+        )
+        return [short] * (built < asked) + [outdated] * self.row.facts["outdated"]
+
+    def members(self) -> pl.DataFrame:
+        """The members who may be reached today, best first and without its holdout: user_id, score, rank.
+
+        One that was ranked for an item also has `ctr`.
+        """
+        dataset = self.store.dataset()
+        ranked = self.reachable(dataset)
+        return ranked.select(dataset.user_ids(ranked["person"].to_numpy()), pl.exclude("person"))
+
+    def reachable(self, dataset: Dataset) -> pl.DataFrame:
+        """As `members`, with today's person numbers in place of ids."""
+        chosen = self.chosen(dataset)
+        return chosen.filter(dataset.reachable[chosen["person"].to_numpy()], ~pl.col("held")).drop("held")
+
+    def held_out(self, dataset: Dataset) -> pl.DataFrame:
+        """Those who could be reached today, were they not in the holdout."""
+        chosen = self.chosen(dataset)
+        return chosen.filter(dataset.reachable[chosen["person"].to_numpy()], "held").drop("held")
+
+    def chosen(self, dataset: Dataset) -> pl.DataFrame:
+        """Everyone who was chosen, whether or not they may be reached today."""
+        stored = pl.read_parquet(self.version / MEMBERS_FILE, glob=False).with_columns(pl.col("held") & self.withholds)
+        today = dataset.renumbered(stored)
+        if today["person"].equals(stored["person"]):
+            return today
+        return today.with_columns(pl.col("held").any().over("person")).unique(
+            "person", keep="first", maintain_order=True
+        )
+
+    def summary(self) -> dict[str, Any]:
+        shown = ("name", "key", "seed", "size", "eligible", "seed_version", "data_version", "model_version")
+        return {name: getattr(self.row, name) for name in shown} | {
+            "settings": self.options.model_dump(mode="json"),
+            "created_at": self.row.created_at.replace(tzinfo=UTC).isoformat(),
+            "held": self.held,
+            "experiment": self.experiment and self.experiment.model_dump(mode="json"),
+            "expected_clicks": self.expected_clicks,
+            "power": self.power(),
+            "warnings": self.warnings,
+        }
+
+
+def open_audience(store: Store, session: Session, row: AudienceRow) -> StoredAudience:
+    tried = session.get(ExperimentRow, row.key)
+    experiment, holdout = (Experiment.of(row.name, tried), Holdout.of(tried)) if tried else (None, None)
+    excluded = list(dict.fromkeys(names_by_key(session, row.excluded).values()))
+    options = ExpandOptions(**row.settings, exclude=excluded, holdout=tried.share if tried else 0)
+    return StoredAudience(
+        store, store.open(row.version), store.open(row.seed_version), row, options, experiment, holdout
+    )
+
+
+def get_audience(store: Store, name: str) -> StoredAudience:
+    with store.transaction() as session:
+        return open_audience(store, session, row_named(session, AudienceRow, name))
+
+
+def list_audiences(store: Store, *conditions: Any) -> list[StoredAudience]:
+    """Newest first."""
+    with store.transaction() as session:
+        rows = session.scalars(select(AudienceRow).where(*conditions).order_by(AudienceRow.created_at.desc()))
+        return [open_audience(store, session, row) for row in rows.all()]
+
+
+def rename_audience(store: Store, name: str, new_name: str) -> None:
+    with store.lock(LISTS_LOCK), store.transaction() as session:
+        row = row_named(session, AudienceRow, name)
+        if session.get(AudienceRow, checked_name(new_name)) is not None:
+            raise InputError(f"An audience is named {new_name!r} already. Choose another name.")
+        row.name = new_name
+
+
+def delete_audience(store: Store, name: str) -> None:
+    """What it sent to platforms stays on record, so that an erasure can still take it back."""
+    with store.lock(LISTS_LOCK), store.transaction() as session:
+        row = row_named(session, AudienceRow, name)
+        refuse_if_used(session, row.key, f"The audience {name!r} cannot be deleted")
+        if tried := session.get(ExperimentRow, row.key):
+            Experiment.of(name, tried).refuse_to_lose("Deleting the audience")
+            session.delete(tried)
+        session.delete(row)
+    store.sweep()

@@ -1,0 +1,86 @@
+"""Writes lists as files, and logs them before they can be seen."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import delete, update
+from sqlalchemy.orm import Session
+
+from lookalike.audiences import ExportCheck, experiments
+from lookalike.common import InputError, outputs, progress
+from lookalike.delivery.files import log
+from lookalike.delivery.files.contents import ExportReport, Target, contents_of
+from lookalike.delivery.formats import format_for
+from lookalike.delivery.options import ExportOptions
+from lookalike.delivery.recipients import ListName, recipients_of
+from lookalike.store import LISTS_LOCK, ExperimentRow, ExportRow, Row, Store, tables
+
+STAGE = "Writing files"
+
+
+def check_target(file: Path, to: str | None) -> None:
+    """Refuse now what `export` would refuse after slow work."""
+    format_for(to, file)
+    outputs.writable(file)
+
+
+def check_options(targets: Sequence[Target], options: ExportOptions) -> None:
+    if options.contacts and any(target.format.is_platform for target in targets):
+        raise InputError("Raw emails and phones go only into csv and parquet files. Platforms take hashes.")
+
+
+def export(store: Store, listed: ListName, file: Path, to: str | None, options: ExportOptions) -> ExportReport:
+    return write_exports(store, [Target(listed, format_for(to, file), outputs.writable(file))], options)[0]
+
+
+def write_exports(
+    store: Store,
+    targets: Sequence[Target],
+    options: ExportOptions,
+    last_file: Callable[[outputs.Batch, list[ExportReport]], None] | None = None,
+    ticket: str | None = None,
+) -> list[ExportReport]:
+    """No file appears until all are complete and logged. A logged file that never appears only adds to removals."""
+    check_options(targets, options)
+    with store.lock(LISTS_LOCK), ExitStack() as drafts:
+        check, moment = ExportCheck(store, store.dataset()), datetime.now(UTC)
+        lists = {listed: recipients_of(check, listed) for listed in dict.fromkeys(target.listed for target in targets)}
+        reports, versions, records = [], [], list[Row]()
+        with outputs.whole_or_absent() as batch:
+            for number, target in enumerate(targets):
+                progress.report(STAGE, number / len(targets))
+                contents = contents_of(store, lists[target.listed], target, options)
+                contents.write(batch)
+                versions.append(version := drafts.enter_context(store.draft("delivery")))
+                contents.delivery.after(contents.rows).write_parquet(version / tables.MEMBERS_FILE)
+                delivery = contents.delivery.row
+                delivery.version, delivery.latest = version.name, delivery.latest + 1
+                records += [delivery, log.entry(contents.report, delivery.latest, ticket)]
+                reports.append(contents.report)
+            for audience in (recipients.audience for recipients in lists.values()):
+                if audience and audience.withholds:
+                    versions.append(version := drafts.enter_context(store.draft("cohort")))
+                    experiments.write_groups(version, audience, check, moment)
+                    records.append(ExperimentRow(audience_key=audience.key, version=version.name))
+            if last_file:
+                last_file(batch, reports)
+            progress.report(STAGE, 1)
+            with store.publishing(*versions) as session:
+                if ticket:
+                    session.execute(delete(ExportRow).filter_by(ticket=ticket, finished=False))
+                for row in records:
+                    session.merge(row)
+                assume_starts(session, targets, reports, moment)
+        with store.transaction() as session:
+            session.execute(update(ExportRow).where(ExportRow.id.in_(r.id for r in reports)).values(finished=True))
+    return reports
+
+
+def assume_starts(session: Session, targets: Sequence[Target], reports: list[ExportReport], moment: datetime) -> None:
+    for target, report in zip(targets, reports, strict=True):
+        if target.format.is_platform:
+            experiments.assume_start(session, report.key, moment, "platform")
+        elif not target.is_download:  # plain ids are downloaded to be looked at
+            experiments.assume_start(session, report.key, moment, "ids")

@@ -1,0 +1,1 @@
+"""One file for each ad platform, which fills in `base.Platform`."""

@@ -1,0 +1,18 @@
+"""Format 2: imports are a log, lists have keys, and experiments and uploads are on record.
+
+Files are only ever added, under new names, so format 1 is whole until the one transaction commits.
+"""
+
+from alembic import context
+
+from lookalike.migrations import campaigns, keys, manifests, opening_entry
+
+revision = "2"
+down_revision = "1"
+
+
+def upgrade() -> None:
+    root = context.config.attributes["root"]
+    manifests.upgrade(root)
+    opening_entry.upgrade(root)
+    campaigns.upgrade(root, keys.upgrade())

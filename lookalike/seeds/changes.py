@@ -1,0 +1,91 @@
+"""Makes a seed from a list or a rule, adds and removes people by hand, and lets a rule follow the data."""
+
+from pathlib import Path
+
+import polars as pl
+
+from lookalike.common import InputError, checked_name, outputs
+from lookalike.features import Hidden
+from lookalike.ingest import MatchOptions, MatchReport, match_people
+from lookalike.seeds.options import RuleOptions
+from lookalike.seeds.rules import described_by
+from lookalike.seeds.seed import FEWEST_PEOPLE, Seed, get_seed, hidden_in, members_of, save_seed
+from lookalike.store import Dataset, Store, holds_off_erasure, tables
+
+VALUE_HEADERS = ("value", "customervalue", "lifetimevalue", "customerlifetimevalue", "ltv", "clv", "cltv")
+
+
+@holds_off_erasure
+def add_list_seed(
+    store: Store, name: str, file: Path, options: MatchOptions, replace: bool, unmatched: Path | None = None
+) -> Seed:
+    checked_name(name)
+    matches = match_people(store, store.dataset(), file, options, VALUE_HEADERS)
+    if unmatched:
+        if unmatched.expanduser().exists() and unmatched.expanduser().samefile(file.expanduser()):
+            raise InputError(f"{unmatched} is the list itself. Name another file for the unmatched rows.")
+        outputs.write_table(unmatched, matches.unmatched())
+    found = matches.report
+    if found.matched < FEWEST_PEOPLE:
+        raise InputError(f"A seed needs {FEWEST_PEOPLE} matched people or more. {found.sentence()}")
+    return save_seed(store, name, matches.people, {"match": found.model_dump(mode="json")}, Hidden(), replace)
+
+
+@holds_off_erasure
+def add_rule_seed(store: Store, name: str, rule: RuleOptions, replace: bool) -> Seed:
+    checked_name(name)
+    dataset = store.dataset()
+    members, hidden = described_by(rule, dataset)
+    if len(members) < FEWEST_PEOPLE:
+        raise InputError(f"A seed needs {FEWEST_PEOPLE} people or more, and {len(members)} meet this rule.")
+    return save_seed(
+        store,
+        name,
+        members,
+        {"rule": rule.model_dump(mode="json"), "data_version": dataset.version.name},
+        hidden,
+        replace,
+    )
+
+
+def edit_seed(store: Store, name: str, file: Path, options: MatchOptions, *, add: bool) -> MatchReport:
+    """Those who are added become the seed's latest members."""
+    with store.lock("seeds"):
+        seed, dataset = get_seed(store, name), store.dataset()
+        matches = match_people(store, dataset, file, options, VALUE_HEADERS if add else ())
+        edits = matches.people.with_columns(added=add)
+        if len(edits):
+            members = edited(members_of(seed.version, dataset), edits)
+            # Only a rule could undo them, so only a rule's seed remembers its edits.
+            kept = pl.concat([edits_of(seed, dataset), edits]).unique("person", keep="last") if seed.rule else None
+            save_seed(store, name, members, seed.origin | {"edited": True}, hidden_in(seed.version), True, kept)
+    return matches.report
+
+
+def refresh_seed(store: Store, name: str) -> Seed:
+    """The seed, after its rule, if it has one, has been applied to today's data."""
+    seed = get_seed(store, name)
+    if not seed.rule or seed.origin["data_version"] == store.dataset().version.name:
+        return seed
+    with store.lock("seeds"):
+        seed, dataset = get_seed(store, name), store.dataset()
+        if not seed.rule or seed.origin["data_version"] == dataset.version.name:
+            return seed
+        members, hidden = described_by(seed.rule, dataset)
+        edits, origin = edits_of(seed, dataset), seed.origin | {"data_version": dataset.version.name}
+        return save_seed(store, name, edited(members, edits), origin, hidden, True, edits)
+
+
+def edited(members: pl.DataFrame, edits: pl.DataFrame) -> pl.DataFrame:
+    """Someone who is added again without a value keeps the one they had."""
+    added = edits.filter("added").join(members, "person", "left", suffix="_before", maintain_order="left")
+    added = added.select("person", pl.coalesce("value", "value_before"))
+    return pl.concat([members.join(edits, "person", "anti", maintain_order="left"), added])
+
+
+def edits_of(seed: Seed, dataset: Dataset) -> pl.DataFrame:
+    file = seed.version / tables.EDITS_FILE
+    if not file.exists():
+        return pl.DataFrame(schema={"person": pl.Int32, "value": pl.Float64, "added": pl.Boolean})
+    edits = pl.read_parquet(file, glob=False)
+    return dataset.renumbered(edits).unique("person", keep="last").sort("person")

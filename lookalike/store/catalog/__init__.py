@@ -1,0 +1,1 @@
+"""The catalog: the database that names the current versions, and the seeds, audiences and exports."""

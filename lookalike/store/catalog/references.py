@@ -1,0 +1,47 @@
+"""Audiences refer to their seeds, and to the seeds and audiences that they exclude, by key."""
+
+from collections.abc import Collection
+from typing import TypeVar
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lookalike.common import InputError, NotFound, checked_name
+from lookalike.store.catalog.rows import AudienceRow, SeedRow
+
+# Held to change an audience, an experiment or what was exported, and to delete a seed. Take it before "seeds".
+LISTS_LOCK = "lists"
+
+ListRow = TypeVar("ListRow", SeedRow, AudienceRow)
+
+
+def row_named(session: Session, table: type[ListRow], name: str) -> ListRow:
+    if row := session.get(table, checked_name(name)):
+        return row
+    noun, advice = ("seed", "Add one first.") if table is SeedRow else ("audience", "Expand a seed first.")
+    if known := ", ".join(session.scalars(select(table.name).order_by(table.name).limit(10))):
+        advice = f"{noun.title()}s here: {known}."
+    raise NotFound(f"There is no {noun} named {name!r}. {advice}")
+
+
+def keys_named(session: Session, name: str) -> list[str]:
+    """A seed and an audience may have the same name."""
+    rows = (session.get(SeedRow, name), session.get(AudienceRow, name))
+    return [row.key for row in rows if row]
+
+
+def names_by_key(session: Session, keys: Collection[str]) -> dict[str, str]:
+    """Today's names, in the order of the keys. A list that was deleted has none."""
+    found: dict[str, str] = {}
+    for table in (SeedRow, AudienceRow) if keys else ():
+        found |= dict(session.execute(select(table.key, table.name).where(table.key.in_(keys))).all())
+    return {key: found[key] for key in keys if key in found}
+
+
+def refuse_if_used(session: Session, key: str, refusal: str) -> None:
+    rows = session.scalars(select(AudienceRow).order_by(AudienceRow.name))
+    if names := [row.name for row in rows if key == row.seed_key or key in row.excluded]:
+        raise InputError(
+            f"{refusal}, since these audiences use or exclude it: {', '.join(names)}. "
+            "Delete them first, or build them again without it."
+        )

@@ -1,0 +1,150 @@
+"""The catalog's tables. A change here needs a migration in `lookalike/migrations/versions`."""
+
+import uuid
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, select, union
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+
+
+def now() -> datetime:
+    """UTC without a zone, which every database stores alike."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def new_key() -> str:
+    """Records refer to one another by key, since a name can change or be used again."""
+    return uuid.uuid4().hex
+
+
+class Row(DeclarativeBase):
+    type_annotation_map: ClassVar = {dict[str, Any]: JSON, list[str]: JSON}
+
+
+class State(Row):
+    """The single row that says which versions are current."""
+
+    __tablename__ = "state"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    secret: Mapped[str]
+    settings: Mapped[dict[str, Any]]
+    log_version: Mapped[str | None]  # the imports that the data version adds up
+    data_version: Mapped[str | None]
+    model_version: Mapped[str | None]
+    encoded_version: Mapped[str | None]  # the data version that the model's vectors were made from
+    generation: Mapped[int] = mapped_column(server_default="0")  # counts publications; see generation.py
+
+
+class SeedRow(Row):
+    __tablename__ = "seeds"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(unique=True, index=True)
+    version: Mapped[str]
+    size: Mapped[int]
+    origin: Mapped[dict[str, Any]]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SeedModelRow(Row):
+    """A seed's latest model for one scorer. It is current while both of its sources are."""
+
+    __tablename__ = "seed_models"
+
+    seed: Mapped[str] = mapped_column(primary_key=True)  # its key
+    scorer: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[str]
+    seed_version: Mapped[str]
+    model_version: Mapped[str]
+
+
+class AudienceRow(Row):
+    __tablename__ = "audiences"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(unique=True, index=True)
+    version: Mapped[str]
+    seed: Mapped[str]  # its name, to show
+    seed_key: Mapped[str]
+    excluded: Mapped[list[str]]  # the keys of seeds and audiences
+    size: Mapped[int]
+    eligible: Mapped[int]
+    settings: Mapped[dict[str, Any]]
+    facts: Mapped[dict[str, Any]]
+    seed_version: Mapped[str]
+    data_version: Mapped[str]
+    model_version: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ExperimentRow(Row):
+    """An audience's holdout, and when it is in force."""
+
+    __tablename__ = "experiments"
+
+    audience_key: Mapped[str] = mapped_column(primary_key=True)
+    share: Mapped[float]
+    draw: Mapped[str]
+    version: Mapped[str | None]  # its two groups, once there has been a file or a start
+    started_at: Mapped[datetime | None]
+    started_by: Mapped[str | None]  # one of `holdout.STARTERS`
+    ends_at: Mapped[datetime | None]
+
+
+class ClickModelRow(Row):
+    __tablename__ = "click_models"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[str]
+    report: Mapped[dict[str, Any]]
+
+
+class DeliveryRow(Row):
+    """All that one list has put in files of one format. Its exports are numbered from 1. It outlasts the list."""
+
+    __tablename__ = "deliveries"
+
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    list_key: Mapped[str] = mapped_column(primary_key=True)
+    format: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[str]
+    latest: Mapped[int]
+    added_through: Mapped[int]  # the platform has all the rows of this export, or of a later one
+    removed_through: Mapped[int]  # and none that were only in exports before this one
+
+
+class ExportRow(Row):
+    __tablename__ = "exports"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    list_key: Mapped[str]
+    number: Mapped[int]  # among its delivery's exports
+    ticket: Mapped[str | None]
+    finished: Mapped[bool]  # it is logged first, and its files appear afterwards
+    report: Mapped[dict[str, Any]]
+    created_at: Mapped[datetime]
+    uploaded_at: Mapped[datetime | None]
+
+
+def state_of(session: Session) -> State:
+    return session.get_one(State, 1)
+
+
+def versions_in_use(session: Session) -> set[str]:
+    columns = (
+        State.log_version,
+        State.data_version,
+        State.model_version,
+        SeedRow.version,
+        SeedModelRow.version,
+        AudienceRow.version,
+        AudienceRow.seed_version,
+        ExperimentRow.version,
+        DeliveryRow.version,
+        ClickModelRow.version,
+    )
+    # The API serves a seed's model, with the vectors that it was built on, until the next one is built.
+    serving = select(SeedModelRow.model_version).filter_by(scorer="blend")
+    return set(session.scalars(union(serving, *(select(column) for column in columns))))

@@ -1,0 +1,173 @@
+"""The client of the job queue, which DBOS keeps in the catalog's database. Workers live in `jobs/`."""
+
+import hashlib
+import json
+import logging
+import os
+import time
+import uuid
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, WorkflowStatus
+from sqlalchemy import Engine
+
+from lookalike.common import InputError, NotFound
+from lookalike.store.catalog import database
+from lookalike.store.catalog.rows import AudienceRow, SeedRow, state_of
+from lookalike.store.locks import is_held, locked
+from lookalike.store.queue.records import Job, Request, Status, lane_of
+from lookalike.store.store import Store
+
+APPLICATION, WORKFLOW = "lookalike", "job"
+APPLICATION_VERSION = "1"  # pinned, or an upgrade would strand the jobs that are waiting
+STATUSES: dict[str, Status] = {"ENQUEUED": "queued", "PENDING": "running", "SUCCESS": "done", "CANCELLED": "cancelled"}
+FILE_ARGUMENTS = ("events", "users", "items", "impressions", "file")
+PROGRESS_BYTES = 256
+
+
+class Queue:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.folder = store.root / "jobs"  # a lock for each live worker, and the progress of each running job
+        self.url = store.url.render_as_string(hide_password=False)
+        self.schedules_lock = store.root / ".schedules.lock"
+
+    @cached_property
+    def engine(self) -> Engine:
+        """Without the catalog's lock on every transaction: DBOS takes its own."""
+        return database.connect(self.store.url)
+
+    @cached_property
+    def client(self) -> DBOSClient:
+        logging.getLogger("dbos").setLevel(logging.WARNING)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        with locked(self.folder / "setup.lock"):
+            DBOS.migrate(self.url)
+        return DBOSClient(
+            system_database_engine=self.engine,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=APPLICATION,
+            retry_connection_errors=False,
+        )
+
+    def submit(self, request: Request, job_id: str | None = None) -> Job:
+        """Returns instead any job with this id, or the same request if it waits or runs on the same inputs."""
+        handle: Any = self.client.enqueue(
+            {
+                "workflow_name": WORKFLOW,
+                "queue_name": request.lane,
+                "workflow_id": job_id or uuid.uuid4().hex[:12],
+                "app_version": APPLICATION_VERSION,
+                "deduplication_id": f"{request.digest} {self.inputs_of(request)}",
+                "duplication_policy": "return-existing",
+            },
+            None,  # a schedule passes its time here
+            request.model_dump(mode="json"),
+        )
+        return self.get(handle.get_workflow_id())
+
+    def inputs_of(self, request: Request) -> str:
+        """A digest of what the job would read, as it now stands."""
+        with self.store.transaction() as session:
+            seed = session.get(SeedRow, request.arguments.get("seed") or request.subject)
+            audience = session.get(AudienceRow, request.arguments.get("audience", ""))
+            inputs: list[object] = [
+                state_of(session).data_version,
+                seed and seed.version,
+                audience and audience.version,
+            ]
+        inputs += [stamp_of(request.arguments[name]) for name in FILE_ARGUMENTS if name in request.arguments]
+        if request.lane == "data":
+            # Order matters here: an opt-out that is sent again after an opt-in is not the first one.
+            others = [job.id for job in self.unfinished() if job.request.lane == "data" and job.request != request]
+            inputs += others[-1:]
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
+
+    def get(self, job_id: str) -> Job:
+        found = self.client.list_workflows(workflow_ids=[job_id]) if job_id.isprintable() else []
+        if not found:
+            raise NotFound(f"There is no job with the id {job_id[:60]!r}.")
+        return self.described(found[0])
+
+    def recent(self, count: int = 100, kinds: Collection[str] = ()) -> list[Job]:
+        """Newest first."""
+        lanes = list({lane_of(kind) for kind in kinds}) or None
+        found = map(self.described, self.client.list_workflows(limit=count, sort_desc=True, queue_name=lanes))
+        return [job for job in found if not kinds or job.request.kind in kinds]
+
+    def unfinished(self) -> list[Job]:
+        return [self.described(found) for found in self.client.list_workflows(status=["ENQUEUED", "PENDING"])]
+
+    def wait(self, job_id: str, seconds: float | None = None) -> Job:
+        """Until the job ends, or the time does."""
+        started = time.monotonic()
+        while not (job := self.get(job_id)).finished and (seconds is None or time.monotonic() - started < seconds):
+            time.sleep(0.2)
+        return job
+
+    def cancel(self, job_id: str) -> Job:
+        job = self.get(job_id)
+        if job.finished:
+            raise InputError(f"That job cannot be cancelled, since it has already ended: {job.status}.")
+        if job.request.kind == "forget" and job.status == "running":
+            raise InputError("An erasure that has begun cannot be cancelled.")
+        self.client.cancel_workflow(job_id)
+        return self.get(job_id)
+
+    def retry(self, job_id: str) -> Job:
+        job = self.get(job_id)
+        if job.status not in ("failed", "cancelled"):
+            raise InputError(f"Only a failed or cancelled job can be retried, and that one is {job.status}.")
+        return self.submit(job.request)
+
+    def described(self, found: WorkflowStatus) -> Job:
+        assert found.input
+        outcome, status = found.output or {}, STATUSES.get(found.status, "failed")
+        if status == "failed":
+            outcome = {"error": "The worker could not run this job. Its log says more."}
+        stage, share = self.progress_of(found.workflow_id) if status == "running" else ("", status == "done")
+        return Job(
+            id=found.workflow_id,
+            request=found.input["args"][1],
+            status="failed" if "error" in outcome else status,
+            stage=stage,
+            progress=share,
+            created_at=datetime.fromtimestamp((found.created_at or 0) / 1000, UTC),
+            **outcome,
+        )
+
+    def progress_file(self, job_id: str) -> Path:
+        return self.folder / f"{uuid.uuid5(uuid.NAMESPACE_OID, job_id).hex}.progress"
+
+    def set_progress(self, job_id: str, stage: str, share: float) -> None:
+        """Overwritten in place, so that it can still say that the disk is full."""
+        record = json.dumps([stage, round(share, 3)]).encode().ljust(PROGRESS_BYTES)
+        with (
+            suppress(OSError),
+            os.fdopen(os.open(self.progress_file(job_id), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file,
+        ):
+            file.write(record)
+
+    def progress_of(self, job_id: str) -> tuple[str, float]:
+        with suppress(OSError, ValueError):
+            stage, share = json.loads(self.progress_file(job_id).read_bytes())
+            return stage, share
+        return "Starting", 0
+
+    def worker_lock(self, worker: str) -> Path:
+        return self.folder / f"{worker}.worker"
+
+    def has_workers(self) -> bool:
+        return any(map(is_held, self.folder.glob("*.worker")))
+
+
+def stamp_of(file: str) -> object:
+    with suppress(OSError):
+        found = Path(file).stat()
+        return found.st_ino, found.st_size, found.st_mtime_ns
+    return None

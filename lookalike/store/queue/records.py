@@ -1,0 +1,89 @@
+"""What is asked of a worker, and what can be known about it."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from croniter import CroniterError, croniter
+from pydantic import BaseModel, computed_field
+
+JobKind = Literal[
+    "import", "train", "seed-model", "assess", "expand", "report", "refresh", "export",
+    "ctr-train", "ctr-compare", "ctr-score", "suppress", "forget", "demo", "live", "undo", "opt-in", "repair",
+]  # fmt: skip
+Status = Literal["queued", "running", "done", "failed", "cancelled"]
+
+# Each lane has its own places in a worker, so that a long training holds up nothing else.
+LANE_CONCURRENCY = {"training": 1, "data": 1, "live": 1, "quick": 2}
+LANES = dict.fromkeys(("train", "ctr-train", "ctr-compare", "demo"), "training")
+LANES |= dict.fromkeys(("import", "undo", "suppress", "opt-in", "forget", "repair"), "data") | {"live": "live"}
+
+
+def lane_of(kind: str) -> str:
+    return LANES.get(kind, "quick")
+
+
+class Request(BaseModel):
+    """Names, paths and options only: never people."""
+
+    kind: JobKind
+    arguments: dict[str, Any] = {}
+    keys: dict[str, tuple[str, str]] = {}
+    """For the key of each seed and audience that it works on: the argument that named it, and the name."""
+
+    @property
+    def lane(self) -> str:
+        return lane_of(self.kind)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()[:32]
+
+    @property
+    def subject(self) -> str:
+        return next(
+            (str(self.arguments[key]) for key in ("name", "audience", "seed", "model") if self.arguments.get(key)), ""
+        )
+
+
+class Job(BaseModel):
+    id: str
+    request: Request
+    status: Status
+    stage: str = ""
+    progress: float = 0
+    """How much of the stage is done, from 0 to 1."""
+    error: str | None = None
+    result: Any = None
+    created_at: datetime
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in ("queued", "running")
+
+
+class Schedule(BaseModel):
+    name: str
+    cron: str
+    timezone: str = "UTC"
+    request: Request
+    since: datetime | None = None
+    """When it was set, or its last run was due."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def next_run(self) -> datetime | None:
+        return self.nearest_time(croniter.get_next)
+
+    @property
+    def last_due(self) -> datetime | None:
+        return self.nearest_time(croniter.get_prev)
+
+    def nearest_time(self, step: Callable[..., Any]) -> datetime | None:
+        try:
+            return step(croniter(self.cron, datetime.now(ZoneInfo(self.timezone)), second_at_beginning=True), datetime)
+        except CroniterError:
+            return None

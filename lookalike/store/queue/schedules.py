@@ -1,0 +1,80 @@
+"""Jobs that are queued at set times. DBOS keeps the schedules, and fires them while a worker runs."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from zoneinfo import available_timezones
+
+from croniter import croniter
+from dbos import WorkflowSchedule
+
+from lookalike.common import InputError, NotFound
+from lookalike.store.locks import locked
+from lookalike.store.queue.client import WORKFLOW, Queue
+from lookalike.store.queue.records import Request, Schedule
+
+NAMED_CRONS = {"hourly": "0 * * * *", "daily": "0 3 * * *", "weekly": "0 3 * * 1", "monthly": "0 3 1 * *"}
+INSTANT = timedelta(seconds=0.5)
+
+
+class ScheduledQueue(Queue):
+    def schedule(self, name: str, every: str, request: Request, timezone: str | None = None) -> Schedule:
+        """In place of any schedule of this name."""
+        cron, timezone = NAMED_CRONS.get(every.strip().lower(), every), timezone or "UTC"
+        if not croniter.is_valid(cron, second_at_beginning=True, strict=True):
+            raise InputError(f"Say how often as {', '.join(NAMED_CRONS)}, or a cron line such as '30 2 * * *'.")
+        if timezone != "UTC" and timezone not in available_timezones():
+            raise InputError("Give a time zone name, such as Europe/Berlin or America/New_York.")
+        schedule = Schedule(name=name, cron=cron, timezone=timezone, request=request, since=datetime.now(UTC))
+        if schedule.next_run is None:
+            raise InputError(f"The cron line {cron!r} names no time in the future.")
+        self.save_schedule(schedule)
+        return schedule
+
+    def save_schedule(self, schedule: Schedule) -> None:
+        context = schedule.request.model_dump(mode="json") | schedule.model_dump(mode="json", include={"since"})
+        with locked(self.schedules_lock):
+            self.client.apply_schedules(
+                [
+                    {
+                        "schedule_name": schedule.name,
+                        "schedule": schedule.cron,
+                        "cron_timezone": schedule.timezone,
+                        "workflow_name": WORKFLOW,
+                        "queue_name": schedule.request.lane,
+                        "context": context,
+                    }
+                ]
+            )
+
+    def schedules(self) -> list[Schedule]:
+        return [schedule_of(row) for row in self.client.list_schedules()]
+
+    def unschedule(self, name: str) -> None:
+        with locked(self.schedules_lock):
+            if name not in [schedule.name for schedule in self.schedules()]:
+                raise NotFound(f"There is no schedule named {name!r}.")
+            self.client.delete_schedule(name)
+
+    def queue_missed_runs(self, last_done: Callable[[Request], datetime]) -> None:
+        """One run for each schedule whose time came while no worker ran. DBOS would make up for all of them, or none.
+
+        `last_done` is asked about a format 1 schedule that has never run, since its age is unknown.
+        """
+        with locked(self.schedules_lock):
+            for schedule in self.schedules():
+                due = schedule.last_due
+                if due and due > (schedule.since or last_done(schedule.request)):
+                    # The job's id comes from its time, so it is queued once whoever else tries.
+                    self.client.backfill_schedule(schedule.name, due - INSTANT, due + INSTANT)
+                    self.save_schedule(schedule.model_copy(update={"since": due}))
+
+
+def schedule_of(row: WorkflowSchedule) -> Schedule:
+    times = [datetime.fromisoformat(time) for time in (row["context"].get("since"), row["last_fired_at"]) if time]
+    return Schedule(
+        name=row["schedule_name"],
+        cron=row["schedule"],
+        timezone=row["cron_timezone"] or "UTC",
+        request=row["context"],
+        since=max(times, default=None),
+    )

@@ -1,0 +1,1 @@
+"""Bulk data as folders that are written once, and the means to notice a lost or truncated file."""

@@ -1,0 +1,126 @@
+"""A version is a folder that is written once, under a new name, and changed only to erase someone."""
+
+import fcntl
+import json
+import os
+import re
+import shutil
+import tempfile
+import uuid
+import weakref
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from lookalike.store.versions import manifest
+from lookalike.store.versions.damage import Problem
+
+
+class Version:
+    """While this object lives, in any process, its folder is not removed.
+
+    `version / name` and `version.path` raise `Damaged` if a file at or below that place is lost or truncated.
+    """
+
+    def __init__(self, folder: Path, is_draft: bool = False) -> None:
+        self.folder, self.name, self.is_draft = folder, folder.name, is_draft
+        self.kind = kind_of(folder.name)
+        self.release: Callable[[], object] = lambda: None
+        with suppress(FileNotFoundError):
+            lease = os.open(folder, os.O_RDONLY)
+            fcntl.flock(lease, fcntl.LOCK_SH)
+            self.release = weakref.finalize(self, os.close, lease)
+
+    def __reduce__(self) -> tuple[type, tuple[Path, bool]]:
+        """Another machine takes a lease of its own."""
+        return Version, (self.folder, self.is_draft)
+
+    @classmethod
+    def create(cls, parent: Path, kind: str) -> "Version":
+        folder = parent / f"{kind}-{uuid.uuid4().hex}"
+        folder.mkdir(mode=0o700)
+        return cls(folder, is_draft=True)
+
+    def damaged(self, under: str = "") -> list[Path]:
+        return [] if self.is_draft else manifest.damaged(self.folder, under)
+
+    def __truediv__(self, name: str) -> Path:
+        for file in self.damaged(name):
+            raise Problem.of(file, self.kind).error()
+        return self.folder / name
+
+    @property
+    def path(self) -> Path:
+        return self / ""
+
+    def keep(self, older: "Version", *names: str) -> None:
+        """Carry unchanged files over from an older version, without copying their bytes."""
+        for name in names:
+            (self / name).parent.mkdir(parents=True, exist_ok=True)
+            (self / name).hardlink_to(older / name)
+
+    def derived(self, name: str, make: Callable[[], str]) -> str:
+        """JSON that follows from this version. It is made on first use, and kept beside the version's files."""
+        with suppress(FileNotFoundError, ValueError):
+            json.loads(text := (self.folder / name).read_text("utf-8"))
+            return text
+        text = make()
+        self.replace(name, lambda stream: stream.write(text.encode()))
+        return text
+
+    def replace(self, name: str, write: Callable[[IO[bytes]], object]) -> None:
+        """Put a file in place in one step."""
+        with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as draft:
+            try:
+                write(draft.file)
+                draft.flush()
+                os.fsync(draft)
+                if name in (listed := manifest.read(self.folder) or {}):
+                    before = [size for size in listed[name] if size == manifest.size_of(self.folder / name)]
+                    self.list_files(listed | {name: [*before, os.fstat(draft.fileno()).st_size]})
+                Path(draft.name).replace(self.folder / name)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+
+    def list_files(self, sizes: manifest.Sizes) -> None:
+        self.replace(manifest.MANIFEST_FILE, lambda stream: stream.write(json.dumps(sizes).encode()))
+
+    @property
+    def has_manifest(self) -> bool:
+        return manifest.read(self.folder) is not None
+
+    def list_files_late(self, expected: Collection[str] = ()) -> None:
+        """For a version that has been in use without a manifest. An expected file that it lacks counts as lost."""
+        self.list_files({name: [] for name in expected} | manifest.late_listing(self.folder))
+
+    def seal(self) -> None:
+        """List every file, make it private, and put it on disk before the catalog points at it."""
+        self.list_files(manifest.listing(self.folder))
+        for path in (*self.folder.rglob("*"), self.folder, self.folder.parent):
+            path.chmod(0o700 if path.is_dir() else 0o600)
+            descriptor = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def is_version(path: Path) -> bool:
+    return bool(re.fullmatch(r"[a-z-]+-[0-9a-f]{32}", path.name))
+
+
+def kind_of(name: str) -> str:
+    return name.rpartition("-")[0]
+
+
+def remove_unless_leased(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return
+    else:
+        shutil.rmtree(path)
+    finally:
+        os.close(descriptor)
