@@ -17,7 +17,7 @@ from lookalike.audiences.publishing import Selection
 from lookalike.audiences.stored import StoredAudience
 from lookalike.common import InputError, NotFound, ranks_in
 from lookalike.ctr import for_people
-from lookalike.scoring import Prepared, prepare, ranking
+from lookalike.scoring import PreparedSeed, prepare
 from lookalike.store import LISTS_LOCK, AudienceRow, SeedRow, Store, holds_off_erasure, names_by_key, row_named
 
 MOST_BANDS = 20
@@ -94,7 +94,7 @@ def build(store: Store, ask: Callable[[Session], list[Definition]]) -> list[Stor
                 return publishing.save(store, group)[: len(request.asked)]
 
 
-def ranked(store: Store, prepared: Prepared, request: BuildRequest) -> list[Selection]:
+def ranked(store: Store, prepared: PreparedSeed, request: BuildRequest) -> list[Selection]:
     """Every band is cut from one ranking, so that none overlaps another."""
     model, first = prepared.model, request.asked[0]
     people = Eligibility.of(store, model.dataset, prepared.seed.version, first.excluded, first.options)
@@ -113,7 +113,7 @@ def ranked(store: Store, prepared: Prepared, request: BuildRequest) -> list[Sele
             )
     definitions, group = [*request.asked, *request.other_bands], []
     deepest = max(places(definition).stop for definition in definitions)
-    persons, scores = ranking.best(model.base, prepared.seed_model, prepared.guide, people.eligible, deepest)
+    persons, scores = prepared.best(people.eligible, deepest)
     for definition in definitions:
         ranks = places(definition)
         cut = slice(ranks.start, ranks.stop)
@@ -143,10 +143,10 @@ def in_order(store: Store, persons: np.ndarray, scores: np.ndarray, item: str | 
     return members.sort("ctr", descending=True, maintain_order=True).with_columns(members["rank"])
 
 
-def window_of(prepared: Prepared, people: Eligibility, ranks: range, scores: np.ndarray) -> list[float]:
+def window_of(prepared: PreparedSeed, people: Eligibility, ranks: range, scores: np.ndarray) -> list[float]:
     """Where the audience would start and end, from 0 to 1, in the ranking if nobody were excluded."""
     excluded = np.count_nonzero(people.excluded)
-    sampled = prepared.guide.scores[people.excluded[prepared.model.base.sample]]
+    sampled = prepared.sample_scores[people.excluded[prepared.model.base.sample]]
     edges = scores.take([ranks.start, ranks.stop - 1], mode="clip")
     ahead = [excluded * (sampled > score).mean() if len(sampled) else 0 for score in edges]
     everyone = np.count_nonzero(people.eligible) + excluded

@@ -5,7 +5,7 @@ import hashlib
 import polars as pl
 
 from lookalike.delivery.platforms.base import Format
-from lookalike.people import HASH, hashed
+from lookalike.people import HASH_PATTERN, hashed
 
 # Other tools hash their blanks, and such a hash is nobody's.
 HASHED_BLANKS = [hashlib.sha256(blank.encode()).hexdigest() for blank in ("", "nan", "none", "null", "n/a")]
@@ -36,4 +36,4 @@ def only(cells: pl.Series, pattern: str) -> pl.Series:
 
 def e164(phones: pl.Series) -> pl.Series:
     """A stored phone without a plus sign is one whose country is still unknown."""
-    return only(phones, rf"^\+|{HASH}")
+    return only(phones, rf"^\+|{HASH_PATTERN}")

@@ -5,10 +5,10 @@ A stranger has a negative number, so that an erasure can find their rows in what
 
 import polars as pl
 
-from lookalike.people import DETAILS, Blocklist
+from lookalike.people import IDENTIFIERS, Blocklist
 from lookalike.store import Dataset, tables
 
-COLUMNS = (*DETAILS, "mobile_ad_id")
+COLUMNS = (*IDENTIFIERS, "mobile_ad_id")
 KEPT = pl.Schema({"person": pl.Int32(), **dict.fromkeys(COLUMNS, pl.String()), "erased": pl.Boolean()})
 PERSON = pl.col("person")
 IS_STRANGER = PERSON < 0
@@ -28,7 +28,7 @@ def opted_out(dataset: Dataset) -> pl.DataFrame:
     known = pl.concat([today, said.join(today, "person", "semi")]).with_columns(PERSON.replace(dataset.merges))
     known = known.group_by("person", maintain_order=True).agg(pl.col(COLUMNS).first(ignore_nulls=True))
     # A stranger who has been imported since is among the known.
-    adds_something = pl.any_horizontal(~pl.col(kind).is_in(known[kind].implode()) for kind in DETAILS)
+    adds_something = pl.any_horizontal(~pl.col(kind).is_in(known[kind].implode()) for kind in IDENTIFIERS)
     return pl.concat([known, said.filter(IS_STRANGER, adds_something)])
 
 
@@ -42,14 +42,16 @@ def still_out(dataset: Dataset, rows: pl.DataFrame) -> pl.DataFrame:
 def with_listed(dataset: Dataset, persons: pl.Series, rows: pl.DataFrame, blocklist: Blocklist) -> pl.DataFrame:
     """What is kept, with these people's details of today, and those in a list's rows, unless they were erased."""
     before = kept(dataset)
-    rows = blocklist.screen(rows.select("person", *DETAILS), pl.Series(dtype=pl.String))
+    rows = blocklist.screen(rows.select("person", *IDENTIFIERS), pl.Series(dtype=pl.String))
     rows = rows.filter(~pl.col("forgotten")).drop("forgotten")
     today = dataset.details(persons.to_numpy(), *COLUMNS)
     known = pl.concat([today, rows.drop_nulls("person"), before.filter(~IS_STRANGER)], how="diagonal")
     known = known.group_by("person", maintain_order=True).agg(pl.col(COLUMNS).first(ignore_nulls=True))
     strangers = before.filter(IS_STRANGER)
-    new = rows.filter(PERSON.is_null(), pl.any_horizontal(pl.col(DETAILS).is_not_null())).unique(maintain_order=True)
-    new = new.join(strangers, list(DETAILS), "anti", nulls_equal=True, maintain_order="left")
+    new = rows.filter(PERSON.is_null(), pl.any_horizontal(pl.col(IDENTIFIERS).is_not_null())).unique(
+        maintain_order=True
+    )
+    new = new.join(strangers, list(IDENTIFIERS), "anti", nulls_equal=True, maintain_order="left")
     new = new.with_columns(person=-pl.int_range(1, pl.len() + 1, dtype=pl.Int32) - len(strangers))
     return pl.concat([known, strangers, new], how="diagonal").with_columns(pl.col("erased").fill_null(False)).cast(KEPT)
 
@@ -57,10 +59,10 @@ def with_listed(dataset: Dataset, persons: pl.Series, rows: pl.DataFrame, blockl
 def without(dataset: Dataset, persons: pl.Series, listed: Blocklist, *, erased: bool) -> pl.DataFrame:
     """What is kept, less these people, and the strangers and details that are `listed`."""
     rows = kept(dataset).filter(~PERSON.is_in(persons.implode()))
-    found = {kind: listed.lists(kind, rows[kind], only_forgotten=False) for kind in DETAILS}
+    found = {kind: listed.lists(kind, rows[kind], only_forgotten=False) for kind in IDENTIFIERS}
     gone = IS_STRANGER & pl.any_horizontal(found.values())
     return rows.with_columns(
-        *(pl.when(~gone & ~found[kind]).then(kind) for kind in DETAILS), erased=pl.col("erased") | (gone & erased)
+        *(pl.when(~gone & ~found[kind]).then(kind) for kind in IDENTIFIERS), erased=pl.col("erased") | (gone & erased)
     )
 
 

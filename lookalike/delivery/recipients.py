@@ -9,7 +9,7 @@ import polars as pl
 from lookalike import cluster
 from lookalike.audiences import ExportCheck, StoredAudience, get_audience
 from lookalike.delivery import deliveries, opt_outs
-from lookalike.people import KINDS, usual_form
+from lookalike.people import CONTACT_KINDS, usual_form
 from lookalike.seeds import refresh_seed
 from lookalike.store import Dataset, tables
 
@@ -85,10 +85,10 @@ def without_barred_details(dataset: Dataset, people: pl.DataFrame, held: np.ndar
     sharing = keys.filter(pl.col("key").is_in(ours["key"].implode())).collect(engine="streaming")
     theirs = pl.concat([sharing.filter(barred[sharing["person"].to_numpy()])["key"], forgotten])
     shared = ours.filter(pl.col("key").is_in(theirs.implode()))
-    taken = {kind: people["person"].is_in(shared.filter(kind=kind)["person"].implode()) for kind in KINDS}
+    taken = {kind: people["person"].is_in(shared.filter(kind=kind)["person"].implode()) for kind in CONTACT_KINDS}
     # Keys do not cover ad ids, nor the other forms of one address or number.
-    others = dataset.people().filter(is_barred).select(*KINDS, "mobile_ad_id").collect(engine="streaming")
-    for kind in KINDS:
+    others = dataset.people().filter(is_barred).select(*CONTACT_KINDS, "mobile_ad_id").collect(engine="streaming")
+    for kind in CONTACT_KINDS:
         taken[kind] |= usual_form(people[kind]).is_in(usual_form(others[kind].drop_nulls()).implode())
     taken["mobile_ad_id"] = people["mobile_ad_id"].is_in(others["mobile_ad_id"].implode())
     return people.with_columns(people[kind].set(found.fill_null(False), None) for kind, found in taken.items())

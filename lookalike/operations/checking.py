@@ -95,7 +95,7 @@ def rebuild_from_log(store: Store) -> list[str]:
 
 def rebuild_models(store: Store) -> list[str]:
     """Vectors follow from the weights, and seed models from the vectors."""
-    from lookalike.scoring import models
+    from lookalike.scoring import TRAIN_REPORT_FILE, current_model
 
     damaged = {version.name for version in versions(store) if version.damaged()}
     with store.transaction() as session:
@@ -108,11 +108,11 @@ def rebuild_models(store: Store) -> list[str]:
             return done
         model = store.open(str(state.model_version))
         # Otherwise it stays, even without weights, so that the next training knows what to exclude.
-        if model.damaged(models.REPORT_FILE):
+        if model.damaged(TRAIN_REPORT_FILE):
             state.model_version = state.encoded_version = None
             return [*done, "Dropped the damaged model. Train again, and name again any columns that it must exclude."]
     try:
-        models.current(store)
+        current_model(store)
     except Damaged:
         return done
     return [*done, "Encoded the base again."]

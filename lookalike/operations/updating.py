@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from lookalike.common import InputError, is_full_disk
 from lookalike.ingest import ImportReport, inbox
-from lookalike.scoring import models, prepare
+from lookalike.scoring import current_model, is_trained, prepare
 from lookalike.seeds import list_seeds
 from lookalike.store import Store
 
@@ -23,8 +23,8 @@ def update(store: Store) -> UpdateReport:
         report.imported = inbox.take_in(store)
     except InputError as error:
         report.problems.append(problem("Posted events", error))
-    if models.is_trained(store):
-        models.current(store)
+    if is_trained(store):
+        current_model(store)
         for seed in list_seeds(store):
             try:
                 report.seeds.append(prepare(store, seed.name).seed.name)

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from lookalike.common import InputError, checked_name, outputs
-from lookalike.features import Hidden
+from lookalike.features import Mask
 from lookalike.ingest import MatchOptions, MatchReport, match_people
 from lookalike.seeds.options import RuleOptions
 from lookalike.seeds.rules import described_by
@@ -28,7 +28,7 @@ def add_list_seed(
     found = matches.report
     if found.matched < FEWEST_PEOPLE:
         raise InputError(f"A seed needs {FEWEST_PEOPLE} matched people or more. {found.sentence()}")
-    return save_seed(store, name, matches.people, {"match": found.model_dump(mode="json")}, Hidden(), replace)
+    return save_seed(store, name, matches.people, {"match": found.model_dump(mode="json")}, Mask(), replace)
 
 
 @holds_off_erasure

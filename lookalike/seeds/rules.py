@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from lookalike.common import InputError, people_in
-from lookalike.features import RECENCY, SPEND, Hidden, event_weight
+from lookalike.features import RECENCY, SPEND, Mask
+from lookalike.ingest import event_weight
 from lookalike.seeds import filters
 from lookalike.seeds.options import RuleOptions
 from lookalike.store import Dataset
@@ -14,7 +15,7 @@ from lookalike.store import Dataset
 PERSON, TIME = pl.col("person"), pl.col("timestamp")
 
 
-def described_by(rule: RuleOptions, dataset: Dataset) -> tuple[pl.DataFrame, Hidden]:
+def described_by(rule: RuleOptions, dataset: Dataset) -> tuple[pl.DataFrame, Mask]:
     """The members (person, value), the latest last, and what their learners must not see."""
     passes = dataset.learnable & filters.passing(dataset, rule.where)
     members = pl.DataFrame({"person": np.flatnonzero(passes)}, {"person": pl.Int32})
@@ -34,7 +35,7 @@ def described_by(rule: RuleOptions, dataset: Dataset) -> tuple[pl.DataFrame, Hid
             raise InputError("These events have no values, so there are no top spenders. Import prices or values.")
         members = spenders.tail(people_in(rule.top_spenders, len(spenders)))
     window = 0 if items or ads or rule.top_spenders else rule.days or 0
-    hidden = Hidden(
+    hidden = Mask(
         items=sorted({*items, *ads}),
         columns=[filters.column_of(dataset, condition) for condition in rule.where],
         measures=SPEND * bool(rule.top_spenders) + RECENCY * bool(window) + ["purchase share"] * bool(rule.event_types),

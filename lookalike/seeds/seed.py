@@ -8,7 +8,7 @@ import polars as pl
 from sqlalchemy import delete, select
 
 from lookalike.common import InputError
-from lookalike.features import Hidden
+from lookalike.features import Mask
 from lookalike.ingest import MatchReport
 from lookalike.seeds.options import RuleOptions
 from lookalike.store import (
@@ -79,9 +79,9 @@ def members_of(version: Version, dataset: Dataset) -> pl.DataFrame:
     return today.unique("person", keep="last", maintain_order=True)
 
 
-def hidden_in(version: Version) -> Hidden:
+def hidden_in(version: Version) -> Mask:
     """What the seed's own rule says must be kept from the learners."""
-    return Hidden.model_validate_json((version / HIDDEN_FILE).read_bytes())
+    return Mask.model_validate_json((version / HIDDEN_FILE).read_bytes())
 
 
 def save_seed(
@@ -89,7 +89,7 @@ def save_seed(
     name: str,
     members: pl.DataFrame,
     origin: dict[str, Any],
-    hidden: Hidden,
+    hidden: Mask,
     replace: bool,
     edits: pl.DataFrame | None = None,
 ) -> Seed:

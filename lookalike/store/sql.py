@@ -1,6 +1,7 @@
 """DuckDB, for the work that is larger than memory and for hashing whole columns."""
 
 import glob
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -24,6 +25,12 @@ def connect(scratch: Path | None = None) -> duckdb.DuckDBPyConnection:
     return connection
 
 
+@cache
+def shared_connection() -> duckdb.DuckDBPyConnection:
+    """Opening one takes longer than hashing a short list. Each thread takes a cursor of its own."""
+    return connect()
+
+
 def literal(path: Path) -> str:
     """DuckDB reads every path as a pattern."""
     return glob.escape(str(path))
@@ -38,6 +45,6 @@ def sha256(texts: pl.Series) -> pl.Series:
     """Lower-case hex. A null stays null."""
     if texts.null_count() == len(texts):
         return texts.cast(pl.String)
-    with connect() as connection:
-        hashed = connection.from_arrow(texts.to_frame("text").to_arrow()).select("sha256(text)").pl()
+    with shared_connection().cursor() as cursor:
+        hashed = cursor.from_arrow(texts.to_frame("text").to_arrow()).select("sha256(text)").pl()
     return hashed.to_series().alias(texts.name)

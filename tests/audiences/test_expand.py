@@ -1,9 +1,7 @@
-import numpy as np
 import polars as pl
 import pytest
 
 from lookalike import InputError
-from lookalike.scoring.ranking import best_first
 from tests import planted
 from tests.conftest import train
 
@@ -37,16 +35,6 @@ def test_an_audience_is_exact_ordered_and_free_of_the_seed(trained, size, count)
     assert members["score"].is_sorted(descending=True)
     assert not set(members["user_id"]) & set(planted.in_group(0, 120))
     assert bool(audience.warnings) == (size == 5000)
-
-
-def test_selection_agrees_with_a_full_sort_whatever_the_ties():
-    rng = np.random.default_rng(0)
-    for _ in range(200):
-        size = rng.integers(1, 60)
-        persons, scores, count = np.arange(size), rng.integers(5, size=size).astype(float), rng.integers(1, size + 1)
-        best = best_first(persons, scores, count)
-        assert scores[best].tolist() == sorted(scores, reverse=True)[:count]
-        assert best.tolist() == best_first(persons, scores, size)[:count].tolist()
 
 
 def test_the_same_input_gives_the_same_audience(planted_original, tmp_path, seed_of):

@@ -8,7 +8,7 @@ import polars as pl
 from lookalike.audiences import publishing
 from lookalike.audiences.options import ExpandOptions
 from lookalike.audiences.selection import definition_of
-from lookalike.features import Hidden
+from lookalike.features import Mask
 from lookalike.seeds.seed import save_seed
 from lookalike.store.catalog.rows import AudienceRow
 
@@ -23,7 +23,7 @@ def read(file):
 
 def store_seed(workspace, name, ids):
     members = workspace.store.dataset().person_numbers(list(ids)).to_frame("person").with_columns(value=1.0)
-    return save_seed(workspace.store, name, members, {}, Hidden(), replace=True)
+    return save_seed(workspace.store, name, members, {}, Mask(), replace=True)
 
 
 def store_audience(workspace, name, ids, scores=0.0, seed="nobody", **options):

@@ -9,7 +9,7 @@ import pytest
 from lookalike import InputError
 from lookalike.ingest.inbox import Event
 from lookalike.jobs.upkeep import Upkeep
-from lookalike.scoring import models
+from lookalike.scoring import current_model
 from tests import planted
 from tests.processes import PROGRAM, done, running, until
 
@@ -71,7 +71,7 @@ def test_two_workers_and_the_command_line_share_a_workspace(shop, tmp_path, seed
             until(lambda: not shop.jobs.unfinished(), 0.2)
     assert {job.status for job in shop.jobs.recent()} <= {"done", "cancelled"}
     assert gone not in shop.expand("first", "100%").members()["user_id"]
-    assert not len(models.current(shop.store).base.people(person).histories.item)
+    assert not len(current_model(shop.store).base.people(person).histories.item)
     assert len(shop.audiences()) == 5
 
 

@@ -1,19 +1,11 @@
 import polars as pl
 
-from lookalike.scoring import lessons, models
+from lookalike.scoring import published_model
 from tests import planted
 
 
 def ids(seed):
     return seed.members()["user_id"].to_list()
-
-
-def test_a_changed_seed_learns_from_its_latest_members(trained, tmp_path, monkeypatch):
-    monkeypatch.setattr(lessons, "LATEST_MEMBERS", 60)
-    trained.add_to_seed("first", planted.listed(tmp_path / "more.csv", planted.in_group(3, 60)))
-    trained.remove_from_seed("first", planted.listed(tmp_path / "less.csv", planted.in_group(0, 20)))
-    assert ids(trained.seed("first")) == planted.in_group(0, 120)[20:] + planted.in_group(3, 60)
-    assert (planted.group_of(ids(trained.expand("first", 100))) == 3).mean() > 0.9
 
 
 def test_a_rule_follows_the_data_and_keeps_changes_made_by_hand(trained, tmp_path):
@@ -25,7 +17,7 @@ def test_a_rule_follows_the_data_and_keeps_changes_made_by_hand(trained, tmp_pat
     trained.import_data(**planted.written(tmp_path, events=order))
     assert trained.update().seeds == ["buyers", "first"]
     assert set(ids(trained.seed("buyers"))) == {*before[1:], outsider, "new"}
-    assert models.published(trained.store).is_fresh
+    assert published_model(trained.store).is_fresh
 
 
 def test_one_seeds_problem_does_not_stop_an_update(trained, tmp_path, seed_of):

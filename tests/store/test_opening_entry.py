@@ -4,7 +4,7 @@ import polars as pl
 
 from lookalike import Workspace
 from lookalike.migrations.opening_entry import with_opt_outs_applied
-from lookalike.people.keys import contact_keys, secret_of
+from lookalike.people import contact_keys, secret_of
 from lookalike.store import Dataset, Version, tables
 
 

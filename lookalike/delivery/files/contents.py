@@ -16,7 +16,7 @@ from lookalike.delivery.hashing import e164, keys_of
 from lookalike.delivery.options import ExportOptions
 from lookalike.delivery.platforms.base import Format
 from lookalike.delivery.recipients import ListKind, ListName, Recipients
-from lookalike.people import HASH
+from lookalike.people import HASH_PATTERN
 from lookalike.store import Store, new_key
 
 ROWS_PER_TASK = 250_000
@@ -75,7 +75,7 @@ def contents_of(store: Store, recipients: Recipients, target: Target, options: E
     chosen, people, is_exclusion = target.format, recipients.people, target.listed.kind == "opt-outs"
     # In a list of people to exclude, a hash that cannot match does no harm, and one that is missing does.
     if chosen.phones not in (None, options.hashed_phones) and not is_exclusion:
-        people = people.with_columns(pl.when(~pl.col("phone").str.contains(HASH)).then("phone"))
+        people = people.with_columns(pl.when(~pl.col("phone").str.contains(HASH_PATTERN)).then("phone"))
     rows, names = rows_of(people, chosen, options)
     unusable = {f"no usable {chosen.needs}": len(people) - len(rows)} if len(people) > len(rows) else {}
     delivery = Delivery.so_far(store, (target.listed.kind, recipients.key, chosen.name), names, changes=options.changes)
