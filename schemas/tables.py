@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lookalike.ingest import CONSENT, HEADERS, REQUIRED
+from lookalike.ingest import REQUIRED, columns_of_table
 
 # Files are read as text first, so any cell may be a string, and a blank one is null.
 TEXT = ["string", "null"]
@@ -35,11 +35,10 @@ COLUMNS = {
     "cancelled": (FLAG, "Whether, or when, the order was cancelled."),
     "clicked": (FLAG, "Whether the ad was clicked."),
 }
-TABLES_WITH_CONSENT = ("events", "users")
 
 
 def table_schema(table: str) -> dict[str, Any]:
-    columns = [*HEADERS[table], *(CONSENT if table in TABLES_WITH_CONSENT else ())]
+    columns = columns_of_table(table)
     return {
         "title": table,
         "description": f"One row of the {table} table, once the file's headers are mapped to these names.",

@@ -40,7 +40,7 @@ class Catalogue:
         best_months = np.array([product.best_month or np.nan for product in products])
         season = np.nan_to_num(np.cos(2 * np.pi * (np.arange(1, MONTHS + 1)[:, None] - best_months) / MONTHS))
         demand = np.exp(self.appeal + season).reshape(MONTHS * len(TASTES), self.items_per_taste)
-        # Shelf K, one for each month and taste, spans K to K + 1, so that one search draws from all shelves.
+        # ItemRegistry K, one for each month and taste, spans K to K + 1, so that one search draws from all shelves.
         shares = demand.cumsum(axis=1) / demand.sum(axis=1, keepdims=True)
         self.shelves = (shares + np.arange(len(demand))[:, None]).ravel()
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from lookalike.common import InputError, NotReady
-from lookalike.demo.shop import DemoOptions, Shop, generate
-from lookalike.ingest import generated
+from lookalike.demo.options import DemoOptions
+from lookalike.demo.shop import Shop, generate
+from lookalike.ingest import demo_guard
 from lookalike.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -46,8 +47,9 @@ def load_demo(workspace: Workspace, **options: Any) -> Demo:
         shop = generate(store.files / FILES_FOLDER, checked)
         with store.lock("data"):
             refuse_other_data(workspace)  # an import may have finished meanwhile
-            (store.root / generated.MARKER).touch(mode=0o600)
-            imported = workspace.import_data(**shop.tables, replace=True)
+            (store.root / demo_guard.MARKER).touch(mode=0o600)
+            tables: dict[str, Any] = shop.tables
+            imported = workspace.import_data(**tables, replace=True)
         seed = workspace.add_seed(SEED, shop.seed_file, replace=True)
         trained = workspace.train()
         return Demo(shop, imported, seed, trained, workspace.expand(SEED, SIZE, AUDIENCE))
@@ -55,7 +57,7 @@ def load_demo(workspace: Workspace, **options: Any) -> Demo:
 
 def is_generated(workspace: Workspace) -> bool:
     """Does the workspace hold the demo's data, and nothing else?"""
-    return generated.is_generated(workspace.store)
+    return demo_guard.is_generated(workspace.store)
 
 
 def refuse_other_data(workspace: Workspace) -> None:

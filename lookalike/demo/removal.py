@@ -7,7 +7,7 @@ from sqlalchemy import delete
 from lookalike.common import InputError
 from lookalike.delivery import opt_outs
 from lookalike.demo.loading import FILES_FOLDER, is_generated
-from lookalike.ingest import Log, LogDraft, generated, inbox
+from lookalike.ingest import ImportLog, LogWriter, demo_guard, inbox
 from lookalike.store import Dataset, Row, State, Version, state_of, tables
 from lookalike.workspace import Workspace
 
@@ -28,7 +28,7 @@ def remove_demo(workspace: Workspace) -> None:
             batch.unlink()
         dataset = store.dataset()
         write_choices_alone(dataset, version)
-        LogDraft(Log(None), log).save()
+        LogWriter(ImportLog(None), log).save()
         has_choices = len(dataset.blocked().head(1).collect()) > 0
         with store.publishing(version, log) as session:
             for table in (table for table in Row.metadata.sorted_tables if table is not State.__table__):
@@ -37,7 +37,7 @@ def remove_demo(workspace: Workspace) -> None:
             state.model_version = state.encoded_version = None
             state.data_version, state.log_version = (version.name, log.name) if has_choices else (None, None)
         del dataset  # so that the sweep may take its version
-        (store.root / generated.MARKER).unlink()
+        (store.root / demo_guard.MARKER).unlink()
         shutil.rmtree(store.files / FILES_FOLDER, ignore_errors=True)
 
 

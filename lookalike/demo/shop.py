@@ -8,22 +8,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from pyarrow.parquet import ParquetWriter
-from pydantic import Field
 
-from lookalike.common import Options, progress
+from lookalike.common import progress
 from lookalike.demo import activity
 from lookalike.demo.catalogue import Catalogue
+from lookalike.demo.options import DemoOptions
 from lookalike.demo.people import People
 from lookalike.demo.tastes import SEED_TASTE, TASTES
 
 PEOPLE_PER_BLOCK = 100_000
 SMALLEST_SEED, LARGEST_SEED = 25, 5000
-
-
-class DemoOptions(Options):
-    people: int = Field(5000, ge=500, le=100_000_000)
-    """How many people the generated shop has."""
-    random_seed: int = Field(0, ge=0, lt=2**32)
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,20 @@ from pathlib import Path
 import polars as pl
 
 from lookalike.common import InputError, progress
-from lookalike.ingest import generated
-from lookalike.ingest.draft import Draft, drafting
-from lookalike.ingest.log import Entry, Log
-from lookalike.ingest.opening import check_source, open_source
+from lookalike.ingest import demo_guard
+from lookalike.ingest.log.entries import Entry
+from lookalike.ingest.log.import_log import ImportLog
 from lookalike.ingest.options import ImportOptions
 from lookalike.ingest.reports import ImportReport, Totals
-from lookalike.ingest.source import Source
-from lookalike.ingest.tables import answers, items, users
-from lookalike.ingest.tables.events import enter_events
+from lookalike.ingest.rows.table_file import TableFile
+from lookalike.ingest.staging import Staging, staged_changes
+from lookalike.ingest.tables.consent_records import report_yeses
+from lookalike.ingest.tables.events.entering import enter_events
 from lookalike.ingest.tables.impressions import enter_impressions
+from lookalike.ingest.tables.items import account_for_items, enter_items
+from lookalike.ingest.tables.opening import check_table, open_table
+from lookalike.ingest.tables.users import account_for_users, enter_users
+from lookalike.people import identity
 from lookalike.store import Dataset, Store, tables
 
 # Users come first, so that an order's email finds the id that they give it.
@@ -25,75 +29,75 @@ TABLE_ORDER = ("users", "items", "impressions", "events")
 
 
 def import_tables(
-    store: Store, files: Mapping[str, Path], options: ImportOptions, *, posted: bool = False
+    store: Store, paths: Mapping[str, Path], options: ImportOptions, *, posted: bool = False
 ) -> ImportReport:
     """`posted` events are single lines, and not an export that has all of each order."""
-    if not files:
+    if not paths:
         raise InputError("Give a file to import: events, users, items or impressions.")
-    for absent in options.columns.keys() - files.keys():
+    for absent in options.columns.keys() - paths.keys():
         raise InputError(f"Columns are named for {absent}, but no {absent} file is given.")
     if posted:
         options = ImportOptions(columns={"events": {"event_id": "event_id"}})  # which is no guess here
-    with drafting(store, options.country) as draft:
-        sources = {}
-        for table, file in files.items():
+    with staged_changes(store, options.country) as staging:
+        log, files = staging.log, {}
+        for table, path in paths.items():
             progress.report(f"Opening {table}", 0)
-            sources[table] = open_source(file, table, options, draft.scratch, [] if posted else draft.log.readings())
-            check_source(sources[table], draft.log)
-        draft.log.begin(datetime.now(UTC), posted)
-        _enter(draft, {table: (sources[table], _sha256(files[table])) for table in TABLE_ORDER if table in files})
-        generated.refuse_real_tables(store, draft.old, Dataset(draft.version))
-        draft.log.join_posted()
-        found, import_id = totals(Dataset(draft.version), draft.log), draft.log.index.imports[-1].id
-    return ImportReport(**dict(found), id=import_id, files=[source.report for source in sources.values()])
+            files[table] = open_table(path, table, options, staging.scratch, [] if posted else log.readings())
+            check_table(files[table], log)
+        log.begin(datetime.now(UTC), posted)
+        _enter(staging, {table: files[table] for table in TABLE_ORDER if table in files}, paths)
+        demo_guard.refuse_real_tables(store, staging.old, Dataset(staging.version))
+        log.join_posted()
+        found = totals(Dataset(staging.version), log)
+    return ImportReport(**dict(found), id=log.begun.id, files=[file.report for file in files.values()])
 
 
-def _enter(draft: Draft, files: dict[str, tuple[Source, str]]) -> None:
+def _enter(staging: Staging, files: dict[str, TableFile], paths: Mapping[str, Path]) -> None:
     """Every file's people are resolved before any table is written, since a later file may join two of them."""
-    log, roster, shelf = draft.log, draft.roster, draft.shelf
-    roster.finish_phones()
-    entries = {table: _new_entry(draft, *file) for table, file in files.items()}
-    before, items_before, persons = [roster.people, roster.profiles], shelf.items, pl.Series(dtype=pl.Int32)
-    for table, (source, _) in files.items():
+    log, registry, catalogue = staging.log, staging.registry, staging.catalogue
+    identity.finish_phones(registry)
+    entries = {table: _new_entry(staging, file, _sha256(paths[table])) for table, file in files.items()}
+    before, items_before = [registry.people, registry.profiles], catalogue.items
+    for table, file in files.items():
         progress.report(f"Importing {table}", 0)
         entry = entries[table]
         if table == "users":
-            persons = users.enter_users(source, log, entry, roster)
+            persons = enter_users(file, log, entry, registry)
         elif table == "items":
-            numbers = items.enter_items(source, log, entry, shelf)
+            numbers = enter_items(file, log, entry, catalogue)
         elif table == "impressions":
-            kept = draft.old and not entry.replace and not draft.removed
-            schema = draft.old.impressions().collect_schema() if draft.old and kept else tables.IMPRESSIONS
-            enter_impressions(source, log, entry, roster, shelf, schema)
+            kept = None if entry.replace or staging.removed else staging.old
+            schema = kept.impressions().collect_schema() if kept else tables.IMPRESSIONS
+            enter_impressions(file, log, entry, registry, catalogue, schema)
         else:
-            enter_events(source, log, entry, roster, shelf, draft.scratch)
-        draft.apply(entry)
+            enter_events(file, log, entry, registry, catalogue, staging.scratch)
+        staging.apply(entry)
         if table == "items":
-            items.account_for_items(source, numbers, items_before, shelf)
-        entry.rows, entry.reading = source.report.rows, None if log.index.imports[-1].posted else source.reading
-    if draft.removed:
-        draft.replay()  # a corrected reading stands before later imports
-    draft.write({table: (entries[table], source.report) for table, (source, _) in files.items()})
+            account_for_items(file, numbers, items_before, catalogue)
+        entry.rows, entry.reading = file.report.rows, None if log.begun.posted else file.reading
+    if staging.removed:
+        staging.replay()  # a corrected reading stands before later imports
+    staging.write({table: (entries[table], file.report) for table, file in files.items()})
     if "users" in files:
-        users.account_for_users(files["users"][0], persons, before, roster)
-    for table, (source, _) in files.items():
-        answers.report_yeses(source.report, log, entries[table], roster, before[0]["consent"])
-    if unasked := roster.never_answered():
-        next(iter(files.values()))[0].report.note(
+        account_for_users(files["users"], persons, before, registry)
+    for table, file in files.items():
+        report_yeses(file.report, log, entries[table], registry, before[0]["consent"])
+    if unasked := registry.never_answered():
+        next(iter(files.values())).report.note(
             f"No file gives consent for {unasked:,} in the base. As some have it, these are left out of audiences."
         )
 
 
-def _new_entry(draft: Draft, source: Source, sha256: str) -> Entry:
+def _new_entry(staging: Staging, file: TableFile, sha256: str) -> Entry:
     """A file that was read otherwise before takes the place of that reading."""
-    same = [entry for entry in draft.log.in_force(source.table) if entry.sha256 == sha256]
-    corrected = [entry for entry in same if entry.reading and source.corrects(entry.reading)]
-    entry = draft.log.add(source.table, source.sheet.name, sha256, source.options.replace)
+    same = [entry for entry in staging.log.in_force(file.table) if entry.sha256 == sha256]
+    corrected = [entry for entry in same if entry.reading and file.corrects(entry.reading)]
+    entry = staging.log.add(file.table, file.sheet.name, sha256, file.options.replace)
     if corrected:
         if not entry.replace:
             entry.position, entry.replace = corrected[0].position, corrected[0].replace
-        draft.remove(corrected)
-        source.report.note("This file was imported before, and read otherwise. This reading replaces that one.")
+        staging.remove(corrected)
+        file.report.note("This file was imported before, and read otherwise. This reading replaces that one.")
     return entry
 
 
@@ -103,21 +107,21 @@ def _sha256(file: Path) -> str:
 
 
 def undo_import(store: Store, import_id: str) -> Totals:
-    with drafting(store) as draft:
-        draft.remove(list(draft.log.find(import_id).files))
-        draft.write()
-        return totals(Dataset(draft.version), draft.log)
+    with staged_changes(store) as staging:
+        staging.remove(list(staging.log.find(import_id).files))
+        staging.write()
+        return totals(Dataset(staging.version), staging.log)
 
 
 def rebuild_tables(store: Store) -> None:
     """Make the events, impressions and profiles again from the log, without reading the old ones."""
-    with drafting(store) as draft:
-        draft.from_scratch = True
-        draft.replay()
-        draft.write()
+    with staged_changes(store) as staging:
+        staging.from_scratch = True
+        staging.replay()
+        staging.write()
 
 
-def totals(dataset: Dataset, log: Log) -> Totals:
+def totals(dataset: Dataset, log: ImportLog) -> Totals:
     times, values = pl.col("timestamp"), pl.col("value")
     total = values.filter(values.abs() <= tables.LARGEST_AMOUNT).sum().round(6)
     events = dataset.events().select(

@@ -10,11 +10,11 @@ import polars as pl
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from lookalike.common import Damaged, InputError, is_database_down, is_full_disk, outputs
-from lookalike.ingest import generated
+from lookalike.ingest import demo_guard
 from lookalike.ingest.importing import import_tables
 from lookalike.ingest.options import ImportOptions
 from lookalike.ingest.reports import ImportReport
-from lookalike.store import Store, steady
+from lookalike.store import Store, holds_off_erasure
 
 MOST_BATCHES = 100_000
 MOST_FAILURES = 40  # in one update, which is enough to find two bad batches among the most
@@ -81,12 +81,12 @@ def failed(store: Store) -> list[Path]:
     return [batch for batch in waiting(store) if batch.name.endswith(FAILED)]
 
 
-@steady
+@holds_off_erasure
 def receive(store: Store, events: list[Event]) -> None:
     if not events:
         raise InputError("Give one or more events.")
     table = as_table(events)
-    generated.refuse_real_events(store, table)
+    demo_guard.refuse_real_events(store, table)
     folder = outputs.folder_for(store.root / "inbox")
     outputs.write_table(folder / f"batch-{time.time_ns()}-{uuid.uuid4().hex[:8]}.parquet", table)
 

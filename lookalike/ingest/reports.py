@@ -2,14 +2,15 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import Field
 
-from lookalike.ingest.layouts import Reading
+from lookalike.common import Result
+from lookalike.ingest.columns.readings import Reading
 
 ALREADY_IMPORTED = "already imported"
 
 
-class FileReport(BaseModel):
+class FileReport(Result):
     """Every row is added, updated, or skipped for one reason."""
 
     table: str
@@ -33,7 +34,7 @@ class FileReport(BaseModel):
             self.notes.append(text)
 
 
-class Totals(BaseModel):
+class Totals(Result):
     events: int
     users: int
     items: int
@@ -51,9 +52,9 @@ class ImportReport(Totals):
     files: list[FileReport]
 
 
-class Preview(BaseModel):
-    headers: list[str]
-    rows: list[list[str | None]]
+class Preview(Result):
+    headers: list[str] = Field(repr=False)
+    rows: list[list[str | None]] = Field(repr=False)
     columns: list[str]
     """All of ours that the table can have."""
     mapping: dict[str, str]
@@ -66,7 +67,7 @@ class Preview(BaseModel):
     """What would stop an import under this mapping."""
 
 
-class MatchReport(BaseModel):
+class MatchReport(Result):
     """Counts only: rows = matched + duplicates + unmatched."""
 
     rows: int

@@ -1,11 +1,11 @@
 """A summary of the tables, small enough for a page to read at any size of base."""
 
 import polars as pl
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from lookalike.features import FEWEST_PEOPLE, PERSONAL, named_as
-from lookalike.ingest import Log, Totals, totals
-from lookalike.store import Dataset, Store, steady
+from lookalike.ingest import ImportLog, Totals, totals
+from lookalike.store import Dataset, Store, holds_off_erasure
 
 FILE = "overview.json"
 MOST_CHOICES = 2000
@@ -14,7 +14,7 @@ MOST_CHOICES = 2000
 class ProfileColumn(BaseModel):
     name: str
     kind: str  # text, number or time
-    values: list[str]
+    values: list[str] = Field(repr=False)
     """For text: the commonest values."""
 
 
@@ -29,21 +29,21 @@ class Overview(Totals):
     """The titles of the items with the most events, by id."""
 
 
-@steady
+@holds_off_erasure
 def overview(store: Store) -> Overview:
     dataset = store.dataset()
-    log = Log.current(store)
+    log = ImportLog.current(store)
     summary = dataset.version.derived(FILE, lambda: summarise(dataset, log).model_dump_json())
     return Overview.model_validate_json(summary).model_copy(update={"items": log.index.items})
 
 
-def summarise(dataset: Dataset, log: Log) -> Overview:
+def summarise(dataset: Dataset, log: ImportLog) -> Overview:
     counts = dataset.events().group_by("item", "event_type").len().collect(engine="streaming")
     items = dataset.items().select(pl.selectors.by_name("item", "item_id", "title", "category", require_all=False))
     items = items.join(counts.lazy().group_by("item").agg(pl.sum("len")), "item", "left")
-    shelf = items.sort("len", "item", descending=[True, False], nulls_last=True).collect()
-    titles = shelf.get_column("title", default=shelf["item_id"]).cast(pl.String).fill_null(shelf["item_id"])
-    titles = (titles + " (" + shelf["item_id"] + ")").zip_with(titles.is_duplicated(), titles)
+    catalogue = items.sort("len", "item", descending=[True, False], nulls_last=True).collect()
+    titles = catalogue.get_column("title", default=catalogue["item_id"]).cast(pl.String).fill_null(catalogue["item_id"])
+    titles = (titles + " (" + catalogue["item_id"] + ")").zip_with(titles.is_duplicated(), titles)
     names = [name for name in dataset.profiles().collect_schema().names()[1:] if not named_as(name, PERSONAL)]
     columns = (described(dataset.profiles().select(pl.selectors.by_name(name)).collect().to_series()) for name in names)
     return Overview(
@@ -52,9 +52,9 @@ def summarise(dataset: Dataset, log: Log) -> Overview:
         reachable=int(dataset.reachable.sum()),
         suppressed=int(dataset.mask(pl.col("suppressed") & pl.col("in_base")).sum()),
         columns=[column for column in columns if column.kind != "text" or column.values],
-        categories=commonest(shelf["category"], 1) if "category" in shelf else [],
+        categories=commonest(catalogue["category"], 1) if "category" in catalogue else [],
         event_types=commonest(counts["event_type"], 1),
-        top_items=dict(zip(shelf["item_id"].head(MOST_CHOICES), titles, strict=False)),
+        top_items=dict(zip(catalogue["item_id"].head(MOST_CHOICES), titles, strict=False)),
     )
 
 

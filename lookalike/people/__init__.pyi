@@ -1,32 +1,29 @@
-from . import consent as consent
-from .blocklist import (
-    DETAILS as DETAILS,
-    FORGOTTEN as FORGOTTEN,
-    IDENTIFIERS as IDENTIFIERS,
-    SOLE_PHONE as SOLE_PHONE,
-    Blocklist as Blocklist,
-    shortened as shortened,
+from . import consent as consent, identity as identity, refusals as refusals
+from .blocklist import FORGOTTEN as FORGOTTEN, SOLE_PHONE as SOLE_PHONE, Blocklist as Blocklist
+from .contacts.forms import usual_form as usual_form
+from .contacts.holders import Holders as Holders
+from .contacts.keys import (
+    CONTACT_KINDS as CONTACT_KINDS,
+    contact_keys as contact_keys,
+    owners as owners,
+    secret_of as secret_of,
 )
-from .consent import ANSWER as ANSWER, REFUSAL as REFUSAL
-from .contacts import (
-    EMAIL as EMAIL,
+from .contacts.normalising import (
+    EMAIL_PATTERN as EMAIL_PATTERN,
     EMAIL_WITHIN as EMAIL_WITHIN,
-    HASH as HASH,
     HASH_PATTERN as HASH_PATTERN,
-    INTERNATIONAL as INTERNATIONAL,
+    PHONE_PATTERN as PHONE_PATTERN,
     hashed as hashed,
     normal_emails as normal_emails,
     normal_phones as normal_phones,
     region_of as region_of,
 )
-from .forms import usual_form as usual_form
-from .holders import Holders as Holders
-from .ids import numbers_of as numbers_of, with_zeros_restored as with_zeros_restored, without_zeros as without_zeros
-from .keys import (
-    CONTACT_KINDS as CONTACT_KINDS,
-    KINDS as KINDS,
-    contact_keys as contact_keys,
-    equivalent_keys as equivalent_keys,
-    owners as owners,
-    secret_of as secret_of,
+from .ids import (
+    IDENTIFIERS as IDENTIFIERS,
+    numbers_of as numbers_of,
+    shortened as shortened,
+    with_zeros_restored as with_zeros_restored,
+    without_zeros as without_zeros,
 )
+from .numbered import appended as appended, assigned as assigned, last_said as last_said
+from .registry import CONTACTS as CONTACTS, Registry as Registry

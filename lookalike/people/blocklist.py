@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from lookalike.people.ids import numbers_of, without_zeros
-from lookalike.people.keys import KINDS, contact_keys, equivalent_keys
+from lookalike.people.contacts.keys import CONTACT_KINDS, contact_keys, equivalent_keys
+from lookalike.people.ids import IDENTIFIERS, numbers_of, shortened
 from lookalike.store import Dataset, tables
 
-IDENTIFIERS = DETAILS = ("user_id", "email", "phone")
 PARTIAL_PHONE = "partial phone"  # a form without its plus sign or country code, which fits only a number that came so
 SOLE_PHONE = "sole phone"  # all that is known of someone who was forgotten before any file had them
 FORGOTTEN = "a person who was forgotten"
@@ -39,12 +38,12 @@ class Blocklist:
 
     def bars(self, people: pl.DataFrame) -> pl.Series:
         """Whether each row's email or phone is listed."""
-        by_email, by_phone = (self.lists(kind, people[kind], only_forgotten=False) for kind in KINDS)
+        by_email, by_phone = (self.lists(kind, people[kind], only_forgotten=False) for kind in CONTACT_KINDS)
         return by_email | by_phone
 
     def screen(self, rows: pl.DataFrame, known_ids: pl.Series) -> pl.DataFrame:
         """Mark the rows of forgotten people as `forgotten`. Someone else who has their phone loses only the phone."""
-        by_id, by_email, by_phone = (self.lists(kind, rows[kind], only_forgotten=True) for kind in DETAILS)
+        by_id, by_email, by_phone = (self.lists(kind, rows[kind], only_forgotten=True) for kind in IDENTIFIERS)
         if by_phone.any():
             is_sole = self._among(self.entries, [SOLE_PHONE], "phone", rows["phone"])
             rows = rows.with_columns(rows["phone"].set(by_phone, None))
@@ -81,8 +80,3 @@ class Blocklist:
         found = keys_of(kind, distinct, self.secret).join(entries, on="key")
         found = found.filter(~pl.col("partial") | (pl.col("kind") != PARTIAL_PHONE))
         return values.is_in(distinct.gather(found["index"]).implode()).fill_null(False)
-
-
-def shortened(ids: pl.Series) -> pl.Series:
-    """The same ids without their zeros."""
-    return ids.to_frame().select(without_zeros(pl.first())).to_series()

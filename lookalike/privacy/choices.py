@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
-from pydantic import BaseModel
 
-from lookalike.common import InputError
-from lookalike.ingest import ITEM_ID, NOT_IN_BASE, ORDER_ID, Matches, MatchOptions, match_people, plain
-from lookalike.people import HASH, Blocklist, secret_of
-from lookalike.store import Dataset, Store, steady
+from lookalike.common import InputError, Result
+from lookalike.ingest import NOT_IN_BASE, Matches, is_about_orders, match_people
+from lookalike.people import HASH_PATTERN, Blocklist, secret_of
+from lookalike.privacy.options import ChoiceOptions
+from lookalike.store import Dataset, Store, holds_off_erasure
 
 FEW_PEOPLE = 10  # a list of no more needs no confirmation
 LARGE_SHARE = 1 / 3
@@ -19,14 +19,7 @@ WORDS = "words, such as a name, where an id, email or phone should be"
 UNDERSTOOD = (NOT_IN_BASE, "suppressed", "no longer in the base", "fitting more than one person")
 
 
-class ChoiceOptions(MatchOptions):
-    confirm: bool = False
-    """Go on although the list names a large share of the base, or looks like orders."""
-    skip_unreadable: bool = False
-    """Go on although some rows cannot be read."""
-
-
-class ChoiceReport(BaseModel):
+class ChoiceReport(Result):
     rows: int
     people: int
     """Known people whom the list names."""
@@ -63,8 +56,8 @@ class Choice:
         return self.report(len(self.matches.certain), *[note] * bool(unsure))
 
 
-@steady
-def preview(store: Store, file: Path, options: ChoiceOptions) -> ChoicePreview:
+@holds_off_erasure
+def preview_choices(store: Store, file: Path, options: ChoiceOptions) -> ChoicePreview:
     return _read(store, store.dataset(), file, options).preview
 
 
@@ -114,7 +107,7 @@ def _with_reasons(rows: pl.DataFrame, dataset: Dataset, blocklist: Blocklist) ->
     # An erasure that is run again no longer finds its people.
     erased = {kind: blocklist.lists(kind, rows[kind], only_forgotten=True) for kind in ("user_id", "phone")}
     is_unknown = (pl.col("reason") == NOT_IN_BASE) & pl.col("email").is_null()
-    is_national = user_id.is_null() & ~phone.str.contains(rf"^\+|{HASH}") & ~erased["phone"]
+    is_national = user_id.is_null() & ~phone.str.contains(rf"^\+|{HASH_PATTERN}") & ~erased["phone"]
     is_words = phone.is_null() & has_spaces & (not ids_have_spaces) & ~erased["user_id"]
     faults = {NO_COUNTRY: is_national, WORDS: is_words}
     reasons = (pl.when(is_unknown & applies).then(pl.lit(reason)) for reason, applies in faults.items())
@@ -123,7 +116,7 @@ def _with_reasons(rows: pl.DataFrame, dataset: Dataset, blocklist: Blocklist) ->
 
 def _question(matches: Matches, base: int) -> str | None:
     people = len(matches.everyone)
-    is_orders = any(plain(header) in (*ORDER_ID, *ITEM_ID) for header in matches.rows["cells"].struct.fields)
+    is_orders = any(map(is_about_orders, matches.rows["cells"].struct.fields))
     if people <= FEW_PEOPLE or not (is_orders or people > LARGE_SHARE * base):
         return None
     return f"This list names {people:,} of your {base:,} people{', and looks like a file of orders' * is_orders}."
@@ -142,4 +135,4 @@ def _problem(unreadable: list[tuple[str, list[int]]]) -> str | None:
     )
 
 
-preview_choices = preview
+preview = preview_choices

@@ -4,7 +4,7 @@ import polars as pl
 from sqlalchemy import delete, select
 
 from lookalike.ctr import erase_everywhere
-from lookalike.scoring import drop_reports, models
+from lookalike.scoring import TRAINED_FILES, drop_reports
 from lookalike.store import AudienceRow, ClickModelRow, Queue, SeedModelRow, SeedRow, Store, state_of, tables
 
 SURE_LENGTH = 5
@@ -33,7 +33,7 @@ def drop_damaged_models(store: Store) -> list[str]:
     notes = []
     with store.transaction() as session:
         state = state_of(session)
-        if state.model_version and any(map(store.open(state.model_version).damaged, models.TRAINED_FILES)):
+        if state.model_version and any(map(store.open(state.model_version).damaged, TRAINED_FILES)):
             state.model_version = state.encoded_version = None
             notes.append("The damaged model was deleted. Train again, and name again any columns that it must exclude.")
         for row in session.scalars(select(ClickModelRow)).all():

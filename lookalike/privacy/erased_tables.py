@@ -6,7 +6,7 @@ import polars as pl
 
 from lookalike.delivery import opt_outs
 from lookalike.ingest import NOT_IN_BASE, Matches
-from lookalike.people import DETAILS, KINDS, SOLE_PHONE, Blocklist, Holders, secret_of, shortened
+from lookalike.people import CONTACT_KINDS, IDENTIFIERS, SOLE_PHONE, Blocklist, Holders, secret_of, shortened
 from lookalike.privacy.versions import event_files, publish
 from lookalike.store import Dataset, Store, tables
 
@@ -19,7 +19,7 @@ def records_of(old: Dataset, matches: Matches) -> pl.DataFrame:
 
 
 def details_of(matches: Matches, records: pl.DataFrame) -> list[pl.Series]:
-    return [*matches.details, *records.select(DETAILS)]
+    return [*matches.details, *records.select(IDENTIFIERS)]
 
 
 def erase(store: Store, old: Dataset, matches: Matches, records: pl.DataFrame) -> None:
@@ -53,12 +53,12 @@ def keys_to_block(old: Dataset, blocklist: Blocklist, matches: Matches, records:
     gone = PERSON.is_in(records["person"].implode())
     staying, contacts = old.people().filter(~gone), old.contact_keys().with_columns(pl.col("kind").cast(pl.String))
     details = [*details_of(matches, records), shortened(records["user_id"])]
-    by_kind = {kind: pl.concat(cells for cells in details if cells.name == kind).drop_nulls() for kind in DETAILS}
+    by_kind = {kind: pl.concat(cells for cells in details if cells.name == kind).drop_nulls() for kind in IDENTIFIERS}
     ids = by_kind["user_id"]
     taken = staying.filter(pl.col("user_id").is_in(ids.implode())).select("user_id").collect().to_series()
     free, shared = [ids.filter(~ids.is_in(taken.implode()))], []
     holders = Holders(staying, contacts.filter(~gone), blocklist.secret)
-    for kind in KINDS:
+    for kind in CONTACT_KINDS:
         held = holders.of(kind, by_kind[kind])
         free.append(by_kind[kind].scatter(held["index"].unique().sort(), None))
         shared.append(held["key"])

@@ -9,8 +9,9 @@ from lookalike.common import InputError, is_full_disk, outputs, progress
 from lookalike.delivery import opt_outs, removals
 from lookalike.ingest import inbox
 from lookalike.privacy import erased_copies, erased_tables
-from lookalike.privacy.choices import ChoiceOptions, ChoiceReport, read_choice, require_named_ids
-from lookalike.scoring import models
+from lookalike.privacy.choices import ChoiceReport, read_choice, require_named_ids
+from lookalike.privacy.options import ChoiceOptions
+from lookalike.scoring import current_model, is_trained
 from lookalike.store import Queue, Store, uploads
 
 STAGE = "Erasing"
@@ -76,8 +77,8 @@ def discard_waiting_files(store: Store, own_list: Path) -> list[str]:
 
 def catch_up(store: Store) -> None:
     take_in_posted_events(store)
-    if models.is_trained(store):
-        models.current(store)
+    if is_trained(store):
+        current_model(store)
 
 
 def take_in_posted_events(store: Store) -> None:

@@ -8,8 +8,9 @@ import polars as pl
 from lookalike.common import InputError
 from lookalike.delivery import opt_outs
 from lookalike.ingest import NOT_IN_BASE, mixed_answers
-from lookalike.people import DETAILS, Blocklist, secret_of, shortened
-from lookalike.privacy.choices import ChoiceOptions, ChoiceReport, read_choice, require_named_ids
+from lookalike.people import IDENTIFIERS, Blocklist, secret_of, shortened
+from lookalike.privacy.choices import ChoiceReport, read_choice, require_named_ids
+from lookalike.privacy.options import ChoiceOptions
 from lookalike.privacy.versions import publish
 from lookalike.store import Store, tables
 
@@ -49,13 +50,13 @@ def opt_in(store: Store, file: Path, options: ChoiceOptions) -> ChoiceReport:
             )
         named = pl.coalesce("merged_into", "person").is_in(matches.certain.implode())
         records = old.people().filter(named).collect()
-        strangers = matches.rows.filter(reason=NOT_IN_BASE).select(DETAILS)
-        keys = blocklist.keyed([*records.select(DETAILS), shortened(records["user_id"]), *strangers])
+        strangers = matches.rows.filter(reason=NOT_IN_BASE).select(IDENTIFIERS)
+        keys = blocklist.keyed([*records.select(IDENTIFIERS), shortened(records["user_id"]), *strangers])
         kept = opt_outs.without(
             old, records["person"], replace(blocklist, entries=keys.with_columns(forgotten=False)), erased=False
         )
         # An opt-out's row may have given more details of the same person, and each of them would bar them again.
-        dropped = opt_outs.kept(old).join(kept.filter(opt_outs.IS_NAMED), "person", "anti").select(DETAILS)
+        dropped = opt_outs.kept(old).join(kept.filter(opt_outs.IS_NAMED), "person", "anti").select(IDENTIFIERS)
         former = old.contact_keys().filter(PERSON.is_in(records["person"].implode())).collect()
         lifted = pl.concat([keys["key"], blocklist.keyed(list(dropped))["key"], former["key"]])
         # Where no file has ever given consent, a first yes would put everyone else out of reach.

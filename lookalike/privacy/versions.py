@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import polars as pl
 
-from lookalike.ingest import Log, LogDraft
+from lookalike.ingest import ImportLog, LogWriter
 from lookalike.store import Dataset, Store, Version, state_of, tables
 
 
@@ -14,7 +14,7 @@ def event_files(dataset: Dataset) -> list[str]:
 
 
 def publish(
-    store: Store, old: Dataset, changed: Mapping[str, pl.LazyFrame], amend: Callable[[LogDraft], None] | None = None
+    store: Store, old: Dataset, changed: Mapping[str, pl.LazyFrame], amend: Callable[[LogWriter], None] | None = None
 ) -> None:
     """Both in one transaction. Hold the data lock."""
     with ExitStack() as stack:
@@ -22,7 +22,7 @@ def publish(
         write_version(drafts["data_version"], old, changed)
         if amend:
             drafts["log_version"] = stack.enter_context(store.draft("log"))
-            amend(log := LogDraft(Log.current(store), drafts["log_version"]))
+            amend(log := LogWriter(ImportLog.current(store), drafts["log_version"]))
             log.save()
         with store.publishing(*drafts.values()) as session:
             for column, version in drafts.items():

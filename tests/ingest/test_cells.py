@@ -8,7 +8,7 @@ from lookalike.ingest import ImportOptions
 from lookalike.ingest.cells.numbers import decimal_marks, read_numbers
 from lookalike.ingest.cells.text import read_ids
 from lookalike.ingest.cells.times import read_times, time_reading
-from lookalike.people.contacts import hashed, normal_emails, normal_phones
+from lookalike.people.contacts.normalising import hashed, normal_emails, normal_phones
 
 MOMENT = datetime(2025, 3, 14, 15, 30, tzinfo=UTC)
 JOHN = "62a14e44f765419d10fea99367361a727c12365e2520f32218d505ed9aa0f62f"

@@ -3,7 +3,7 @@
 import pytest
 
 from lookalike import InputError
-from lookalike.ingest.conversions import read_conversions
+from lookalike.ingest.lists.conversions import read_conversions
 from lookalike.ingest.options import MeasureOptions
 
 

@@ -10,8 +10,8 @@ import xlsxwriter
 
 from lookalike import InputError
 from lookalike.ingest import limits
-from lookalike.ingest.files.sheet import open_sheet
-from lookalike.ingest.mapping import header_test
+from lookalike.ingest.columns.mapping import header_test
+from lookalike.ingest.sources.choosing import open_sheet
 
 CELLS = ["007", "NA", "José Müller", 'a "b" c', "x,y;z", "two\nlines", "1,5", "Zoë", None]
 

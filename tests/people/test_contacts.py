@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 from phonenumbers import PhoneNumberFormat, PhoneNumberType
 
-from lookalike.people import phones
-from lookalike.people.contacts import normal_phones, region_of
+from lookalike.people.contacts import phones
+from lookalike.people.contacts.normalising import normal_phones, region_of
 
 FULL_WIDTH = str.maketrans("0123456789+", "".join(map(chr, [*range(0xFF10, 0xFF1A), 0xFF0B])))
 

@@ -9,8 +9,8 @@ import pytest
 
 from lookalike import InputError, Workspace
 from lookalike.common import progress
-from lookalike.delivery.formats import FORMATS
-from lookalike.scoring import models
+from lookalike.delivery import FORMATS
+from lookalike.scoring import current_model, published_model
 from tests import planted
 from tests.delivery.lists import read, sha256
 from tests.privacy.lists import everything_in, listing
@@ -72,7 +72,7 @@ def test_forget_leaves_no_trace_and_needs_no_retraining(trained, tmp_path):
         trained.export("first-150", tmp_path / "sent.csv", to)
     trained.store.files.mkdir(0o700)
     users.write_csv(trained.store.files / "upload.csv")
-    still_open = models.current(Workspace(trained.store.root).store)
+    still_open = current_model(Workspace(trained.store.root).store)
     vectors = still_open.base.partitions[0]["vectors"][persons]
     traces = [*gone["user_id"], *gone["email"], *gone["phone"], sha256(gone["email"][1])]
     traces = [text.encode() for text in traces] + [vector.tobytes() for vector in vectors]
@@ -195,5 +195,5 @@ def test_a_forget_while_the_first_training_publishes_is_not_undone(tmp_path):
     with ThreadPoolExecutor() as pool, progress.listening(forget_meanwhile):
         workspace.train(max_epochs=1)
     assert forgetting[0].result().people == 1
-    assert not len(models.published(workspace.store).base.people(person).histories.item)
+    assert not len(published_model(workspace.store).base.people(person).histories.item)
     assert len(list(workspace.store.versions.glob("model-*"))) == 1

@@ -7,8 +7,8 @@ import pytest
 
 from lookalike import Workspace
 from lookalike.people.blocklist import Blocklist
-from lookalike.people.contacts import normal_emails, normal_phones
-from lookalike.people.keys import contact_keys
+from lookalike.people.contacts.keys import contact_keys
+from lookalike.people.contacts.normalising import normal_emails, normal_phones
 from lookalike.store import tables
 from tests.delivery.lists import sha256
 from tests.privacy.lists import listing, reachable

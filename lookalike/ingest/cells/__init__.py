@@ -1,1 +1,1 @@
-"""Reads columns of cells as ids, numbers, times and consent."""
+"""Reads a column of cells as text, ids, numbers, times, yes or no, or kinds of event."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from lookalike.common import InputError
 from lookalike.ingest.cells.text import as_text
 from lookalike.ingest.options import Decimal
 
@@ -64,3 +65,12 @@ def read_numbers(cells: pl.Series, decimal: Decimal) -> pl.Series:
             written = pl.when(pl.first().str.contains(WRITTEN[decimal])).then(bare.str.replace(",", "."))
             numbers = _bare(cells).to_frame().select(written.cast(pl.Float64, strict=False)).to_series()
     return numbers.to_frame().select(pl.when(pl.first().is_finite()).then(pl.first())).to_series()
+
+
+def only_mark(marks: list[Decimal], file_name: str) -> Decimal:
+    if len(marks) > 1:
+        raise InputError(
+            f"Numbers such as 1,234 or 1.234 in {file_name} could have a decimal mark or a thousands separator. "
+            "Give --decimal point or --decimal comma."
+        )
+    return marks[0]

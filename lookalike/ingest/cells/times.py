@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 
 import polars as pl
@@ -30,6 +31,7 @@ YEAR_LAST = r"^\w{3} (\w{3} \d+) (\d+:.*) (\d{4})$"
 NUMERIC = r"^\d+([.,]\d+)?$"
 EXCEL_DAYS_TO_1970 = 25_569
 DAY = 86_400e6
+EARLIEST, LATEST = datetime(1900, 1, 2, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -110,8 +112,8 @@ def _from_numbers(cells: pl.Series, reading: TimeReading) -> pl.Series:
     else:
         units = ((1e11, 1e6), (1e14, 1e3), (1e17, 1.0))
         microseconds = (numbers * next((unit for below, unit in units if reading.size < below), 1e-3)).round()
-    plausible = microseconds.is_between(365 * DAY, 130 * 365 * DAY).fill_null(False)
-    times = microseconds.set(~plausible, None).cast(pl.Int64).cast(pl.Datetime("us"))
+    in_range = microseconds.is_between(365 * DAY, 130 * 365 * DAY).fill_null(False)
+    times = microseconds.set(~in_range, None).cast(pl.Int64).cast(pl.Datetime("us"))
     return _from_local(times, reading.timezone if excel else "UTC")
 
 
@@ -155,3 +157,8 @@ def _from_words(texts: pl.Series, reading: TimeReading) -> pl.Series:
     local = written.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
     read = _parts(texts).select(local=local, utc=(local - pl.duration(minutes=offset)).dt.replace_time_zone("UTC"))
     return read["utc"].fill_null(_from_local(read["local"], reading.timezone))
+
+
+def plausible(times: pl.Series) -> pl.Series:
+    """Systems write the year 1 or 9999 for no date."""
+    return times.set(~times.is_between(EARLIEST, LATEST).fill_null(True), None)

@@ -2,32 +2,29 @@
 
 import polars as pl
 
-from lookalike.ingest.attributes import read_attributes
 from lookalike.ingest.cells.text import SCIENTIFIC, read_ids
-from lookalike.ingest.log import Entry, Log, LogDraft
-from lookalike.ingest.numbered import (
-    account,
-    appended,
-    assigned,
-    differing,
-    last_said,
-)
-from lookalike.ingest.source import OVERFLOW, RUINED_ID, Faults, Source
-from lookalike.people import numbers_of, with_zeros_restored
+from lookalike.ingest.log.entries import Entry
+from lookalike.ingest.log.import_log import ImportLog
+from lookalike.ingest.log.writer import LogWriter
+from lookalike.ingest.rows.attributes import read_attributes
+from lookalike.ingest.rows.skipping import OVERFLOW, RUINED_ID, Faults, require_rows, without_faults
+from lookalike.ingest.rows.table_file import TableFile
+from lookalike.ingest.tables.updates import account, differing, with_updates
+from lookalike.people import appended, last_said, numbers_of, with_zeros_restored
 from lookalike.store import Dataset, tables
 
 NO_ITEM = "no item"
 
 
-def item_ids(source: Source, cells: pl.DataFrame) -> pl.Series:
+def item_ids(file: TableFile, cells: pl.DataFrame) -> pl.Series:
     """A product without a code is known by its name. A free-text description is no name, where codes exist."""
-    ids = read_ids(source.column(cells, "item_id"))
-    if "item_id" in source.mapping and source.mapping.get("title", "").casefold() == "description":
+    ids = read_ids(file.column(cells, "item_id"))
+    if "item_id" in file.mapping and file.mapping.get("title", "").casefold() == "description":
         return ids
-    return ids.fill_null(read_ids(source.column(cells, "title")))
+    return ids.fill_null(read_ids(file.column(cells, "title")))
 
 
-class Shelf:
+class Catalogue:
     def __init__(self, dataset: Dataset | None) -> None:
         self.items = dataset.items().collect() if dataset else tables.ITEMS.to_frame()
 
@@ -43,35 +40,35 @@ class Shelf:
         return numbers_of(ids, self.items["item_id"]).alias("item")
 
 
-def enter_items(source: Source, log: LogDraft, entry: Entry, shelf: Shelf) -> pl.Series:
+def enter_items(file: TableFile, log: LogWriter, entry: Entry, catalogue: Catalogue) -> pl.Series:
     """Returns the item of each usable row."""
-    cells = source.sheet.cells.collect()
-    ids = item_ids(source, cells)
+    cells = file.sheet.cells.collect()
+    ids = item_ids(file, cells)
     faults: Faults = {OVERFLOW: cells["overflow"], NO_ITEM: ids.is_null(), RUINED_ID: ids.str.contains(SCIENTIFIC)}
-    rows = source.keep(pl.DataFrame([cells["row"], ids]), faults)
-    source.require_rows()
-    numbers = shelf.resolve(rows["item_id"])
-    own = [_described(source, cells, name) for name in ("title", "category") if name in source.mapping]
-    own += read_attributes(source, cells, tables.ITEMS if entry.replace else shelf.items.schema)
+    rows = without_faults(file, pl.DataFrame([cells["row"], ids]), faults)
+    require_rows(file)
+    numbers = catalogue.resolve(rows["item_id"])
+    own = [_described(file, cells, name) for name in ("title", "category") if name in file.mapping]
+    own += read_attributes(file, cells, tables.ITEMS if entry.replace else catalogue.items.schema)
     described = pl.DataFrame([numbers, *(column.gather(rows["row"] - 1) for column in own)])
     log.write(entry, tables.ITEMS_FILE, last_said(described, "item"))
     return numbers
 
 
-def apply_items(log: Log, entry: Entry, shelf: Shelf) -> None:
+def apply_items(log: ImportLog, entry: Entry, catalogue: Catalogue) -> None:
     """What an entry says about items. Orders only fill gaps."""
     if entry.table == "items" and entry.replace:
-        shelf.clear()
+        catalogue.clear()
     if (rows := log.read(entry, tables.ITEMS_FILE)) is not None:
-        shelf.items = assigned(shelf.items, last_said(rows, "item"), gaps_only=entry.table == "events")
+        catalogue.items = with_updates(catalogue.items, rows, gaps_only=entry.table == "events")
 
 
-def account_for_items(source: Source, rows: pl.Series, before: pl.DataFrame, shelf: Shelf) -> None:
+def account_for_items(file: TableFile, rows: pl.Series, before: pl.DataFrame, catalogue: Catalogue) -> None:
     known = rows.filter(rows < len(before)).unique()
-    changed = differing(before, shelf.items, known)
-    account(source.report, len(rows), rows.n_unique() - len(known), changed, "repeats an item in this file")
+    changed = differing(before, catalogue.items, known)
+    account(file.report, len(rows), rows.n_unique() - len(known), changed, "repeats an item in this file")
 
 
-def _described(source: Source, cells: pl.DataFrame, name: str) -> pl.Series:
-    column = source.column(cells, name)
-    return column if name == "category" and column.dtype == pl.List(pl.String) else source.text(cells, name)
+def _described(file: TableFile, cells: pl.DataFrame, name: str) -> pl.Series:
+    column = file.column(cells, name)
+    return column if name == "category" and column.dtype == pl.List(pl.String) else file.text(cells, name)

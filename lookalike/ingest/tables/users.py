@@ -3,99 +3,102 @@
 import polars as pl
 
 from lookalike.common import InputError
-from lookalike.ingest.attributes import read_attributes
 from lookalike.ingest.cells.text import SCIENTIFIC, SCIENTIFIC_REASON, read_ids, unless
-from lookalike.ingest.headers import LOOSE_ID, plain
-from lookalike.ingest.log import Entry, Log, LogDraft
-from lookalike.ingest.numbered import account, assigned, differing, last_said
-from lookalike.ingest.roster import CONTACTS, IDENTITY, Roster
-from lookalike.ingest.source import OVERFLOW, RUINED_ID, Faults, Source
-from lookalike.ingest.tables.answers import enter_answers
-from lookalike.people import FORGOTTEN
+from lookalike.ingest.columns.headers import LOOSE_ID, plain_header
+from lookalike.ingest.log.entries import Entry
+from lookalike.ingest.log.import_log import ImportLog
+from lookalike.ingest.log.writer import LogWriter
+from lookalike.ingest.rows.attributes import read_attributes
+from lookalike.ingest.rows.people import read_countries, read_people
+from lookalike.ingest.rows.skipping import NAMES_NOBODY, OVERFLOW, RUINED_ID, Faults, require_rows, without_faults
+from lookalike.ingest.rows.table_file import TableFile
+from lookalike.ingest.tables.consent_records import enter_consent
+from lookalike.ingest.tables.updates import account, differing, with_updates
+from lookalike.people import CONTACTS, FORGOTTEN, Registry, identity, last_said
 from lookalike.store import tables
 
 
-def enter_users(source: Source, log: LogDraft, entry: Entry, roster: Roster) -> pl.Series:
+def enter_users(file: TableFile, log: LogWriter, entry: Entry, registry: Registry) -> pl.Series:
     """Returns the person of each usable row."""
-    cells = source.sheet.cells.collect()
-    rows = _usable_rows(source, roster, cells)
-    _check_ids(source, rows)
-    rows = rows.with_columns(roster.resolve(rows))
-    own = read_attributes(source, cells, tables.PROFILES if entry.replace else roster.profiles.schema)
-    own += [source.countries(cells)] if "country" in source.mapping else []
+    cells = file.sheet.cells.collect()
+    rows = _usable_rows(file, registry, cells)
+    _check_ids(file, rows)
+    rows = rows.with_columns(identity.resolve(registry, rows))
+    own = read_attributes(file, cells, tables.PROFILES if entry.replace else registry.profiles.schema)
+    own += [read_countries(file, cells)] if "country" in file.mapping else []
     profiles = pl.DataFrame([rows["person"], *(column.gather(rows["row"] - 1) for column in own)])
     log.write(entry, tables.PROFILES_FILE, last_said(profiles, "person"))
     log.write(entry, tables.PEOPLE_FILE, last_said(rows.select("person", *CONTACTS, listed=True), "person"))
-    if source.consent:
-        enter_answers(log, entry, roster, rows)
+    if file.consent_columns:
+        enter_consent(log, entry, registry, rows)
     return rows["person"]
 
 
-def apply_people(log: Log, entry: Entry, roster: Roster) -> None:
+def apply_people(log: ImportLog, entry: Entry, registry: Registry) -> None:
     """What an entry says about people. Orders only fill gaps."""
     if entry.table == "users" and entry.replace:
-        _clear_users(roster)
+        _clear_users(registry)
 
     def updated(frame: pl.DataFrame, name: str) -> pl.DataFrame:
         if (rows := log.read(entry, name)) is None:
             return frame
-        rows = last_said(rows.with_columns(roster.current(rows["person"])), "person")
-        return assigned(frame, rows, gaps_only=entry.table == "events")
+        return with_updates(frame, registry.renumbered(rows), gaps_only=entry.table == "events")
 
-    roster.people = updated(roster.people, tables.PEOPLE_FILE)
-    roster.profiles = updated(roster.profiles, tables.PROFILES_FILE)
+    registry.people = updated(registry.people, tables.PEOPLE_FILE)
+    registry.profiles = updated(registry.profiles, tables.PROFILES_FILE)
 
 
-def account_for_users(source: Source, rows: pl.Series, before: list[pl.DataFrame], roster: Roster) -> None:
+def account_for_users(file: TableFile, rows: pl.Series, before: list[pl.DataFrame], registry: Registry) -> None:
     """`rows` are the persons of the file's rows, and `before` the people and the profiles without the file."""
-    persons, (people, profiles) = roster.current(rows).unique(), before
+    persons, (people, profiles) = registry.current(rows).unique(), before
     known = persons.filter(persons < len(people))
     known = known.filter(people["listed"].gather(known))
-    changed = differing(people, roster.people, known) | differing(profiles, roster.profiles, known)
-    account(source.report, len(rows), len(persons) - len(known), changed, "repeats a person in this file")
+    changed = differing(people, registry.people, known) | differing(profiles, registry.profiles, known)
+    account(file.report, len(rows), len(persons) - len(known), changed, "repeats a person in this file")
 
 
-def _usable_rows(source: Source, roster: Roster, cells: pl.DataFrame) -> pl.DataFrame:
-    if source.consent and cells["overflow"].any():
+def _usable_rows(file: TableFile, registry: Registry, cells: pl.DataFrame) -> pl.DataFrame:
+    if file.consent_columns and cells["overflow"].any():
         row = cells.filter("overflow")["row"][0]
-        raise InputError(f"Data row {row} of {source.sheet.name} has {OVERFLOW}, so its consent is unclear. Mend it.")
-    ad_ids = unless(read_ids(source.column(cells, "mobile_ad_id")).str.to_lowercase(), r"^[0-]+$")
-    rows = roster.with_phones(source.people(cells), source.reading.country).with_columns(cells["row"], ad_ids)
+        raise InputError(f"Data row {row} of {file.sheet.name} has {OVERFLOW}, so its consent is unclear. Mend it.")
+    ad_ids = unless(read_ids(file.column(cells, "mobile_ad_id")).str.to_lowercase(), r"^[0-]+$")
+    rows = identity.with_phones(registry, read_people(file, cells), file.reading.country).with_columns(
+        cells["row"], ad_ids
+    )
     for kind in ("email", "phone"):
-        written = source.text(cells, kind)
+        written = file.text(cells, kind)
         if unread := (written.is_not_null() & rows[kind].is_null()).sum():
             cause = f"; some are {SCIENTIFIC_REASON}" if written.str.contains(SCIENTIFIC).any() else ""
-            source.report.note(f"{unread:,} {kind} cell(s) are not valid, and were left empty{cause}.")
+            file.report.note(f"{unread:,} {kind} cell(s) are not valid, and were left empty{cause}.")
     if waiting := rows["phone"].str.contains(r"^\d{1,20}$").sum():
-        source.report.note(f"{waiting:,} phone(s) have no country code. Give --country if no file says their country.")
-    rows = roster.screened(rows)
-    nobody = pl.all_horizontal(pl.col(IDENTITY).is_null())
+        file.report.note(f"{waiting:,} phone(s) have no country code. Give --country if no file says their country.")
+    rows = identity.screened(registry, rows)
     faults: Faults = {
         OVERFLOW: cells["overflow"],
         FORGOTTEN: pl.col("forgotten"),
-        RUINED_ID: nobody & pl.col("ruined"),
-        "no id, email or phone": nobody,
+        RUINED_ID: NAMES_NOBODY & pl.col("ruined"),
+        "no id, email or phone": NAMES_NOBODY,
     }
-    rows = source.keep(rows, faults)
-    source.require_rows()
+    rows = without_faults(file, rows, faults)
+    require_rows(file)
     return rows
 
 
-def _check_ids(source: Source, rows: pl.DataFrame) -> None:
+def _check_ids(file: TableFile, rows: pl.DataFrame) -> None:
     """A company's account, or a name, would make one person of several."""
-    header = source.mapping.get("user_id", "")
-    if plain(header) in LOOSE_ID and "user_id" not in source.named:
+    header = file.mapping.get("user_id", "")
+    if plain_header(header) in LOOSE_ID and "user_id" not in file.named:
         pairs = rows.select("user_id", "email").drop_nulls().unique()
         if pairs["user_id"].is_duplicated().any():
             raise InputError(
-                f"Several emails share one {header!r} in {source.sheet.name}, so it may not tell people apart. Name "
+                f"Several emails share one {header!r} in {file.sheet.name}, so it may not tell people apart. Name "
                 "the column that does with --column users.user_id=HEADER, or go by email with --column users.user_id="
             )
 
 
-def _clear_users(roster: Roster) -> None:
+def _clear_users(registry: Registry) -> None:
     """A country that came with the events stays."""
-    countries = roster.profiles.select(pl.selectors.by_name("country", require_all=False))
-    kept = countries.select(pl.when(~roster.people["listed"]).then(pl.all()).name.keep())
-    roster.profiles = pl.DataFrame([roster.profiles["person"], *(column for column in kept if column.count())])
-    roster.people = roster.people.with_columns(listed=False)
+    countries = registry.profiles.select(pl.selectors.by_name("country", require_all=False))
+    kept = countries.select(pl.when(~registry.people["listed"]).then(pl.all()).name.keep())
+    registry.profiles = pl.DataFrame([registry.profiles["person"], *(column for column in kept if column.count())])
+    registry.people = registry.people.with_columns(listed=False)

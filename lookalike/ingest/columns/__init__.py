@@ -1,0 +1,1 @@
+"""Decides what a sheet's headers mean."""

@@ -1,0 +1,1 @@
+"""The import log. The tables are what its entries add up to."""

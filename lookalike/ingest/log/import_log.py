@@ -1,0 +1,83 @@
+"""Reads a version of the log: the index, people's refusals, and a folder for each entry with the file's typed rows."""
+
+from pathlib import Path
+
+import polars as pl
+
+from lookalike.common import NotFound
+from lookalike.ingest.columns.readings import Reading
+from lookalike.ingest.log.entries import Entry, Import, Index
+from lookalike.ingest.options import Table
+from lookalike.people import consent
+from lookalike.store import Store, Version, state_of, tables
+
+INDEX_FILE = "imports.json"
+REFUSALS_FILE = "refusals.parquet"  # beside the entries, so that no undo reaches it
+YESES_FILE = "yeses.parquet"
+
+
+class ImportLog:
+    def __init__(self, version: Version | None) -> None:
+        self._version = version
+        self.index = Index.model_validate_json((version / INDEX_FILE).read_bytes()) if version else Index()
+
+    @classmethod
+    def current(cls, store: Store) -> "ImportLog":
+        with store.transaction() as session:
+            name = state_of(session).log_version
+            return cls(store.open(name) if name else None)
+
+    @property
+    def version(self) -> Version:
+        assert self._version
+        return self._version
+
+    def release(self) -> None:
+        if self._version:
+            self._version.release()
+
+    def entries(self) -> list[Entry]:
+        return sorted((entry for each in self.index.imports for entry in each.files), key=lambda entry: entry.position)
+
+    def in_force(self, table: Table) -> list[Entry]:
+        """A table's entries since it was last replaced, but for those that were mended."""
+        entries = [entry for entry in self.entries() if entry.table == table]
+        start = max((place for place, entry in enumerate(entries) if entry.replace), default=0)
+        mended = {number for entry in entries for number in entry.mends}
+        return [entry for entry in entries[start:] if entry.number not in mended]
+
+    def readings(self) -> list[Reading]:
+        """Newest first."""
+        return [entry.reading for each in self.index.imports[::-1] for entry in each.files if entry.reading]
+
+    def find(self, import_id: str) -> Import:
+        for each in self.index.imports:
+            if each.id == import_id:
+                return each
+        raise NotFound(f"There is no import with the id {import_id[:60]!r}. It may have been undone or corrected.")
+
+    def folder(self, entry: Entry) -> Path:
+        return self.version / str(entry.number)
+
+    def read(self, entry: Entry, name: str) -> pl.DataFrame | None:
+        file = self.folder(entry) / name
+        return pl.read_parquet(file, glob=False) if file.exists() else None
+
+    def event_parts(self, entry: Entry) -> list[Path]:
+        return sorted((self.folder(entry) / tables.EVENTS_FOLDER).glob("*.parquet"))
+
+    def refusals(self) -> pl.DataFrame:
+        if self._version is None:
+            return consent.ANSWERS.to_frame()
+        return pl.read_parquet(self.version / REFUSALS_FILE, glob=False)
+
+    def yeses(self) -> pl.LazyFrame:
+        files = [file for entry in self.entries() if (file := self.folder(entry) / YESES_FILE).exists()]
+        return pl.scan_parquet(files, glob=False) if files else consent.ANSWERS.to_frame().lazy()
+
+
+def list_imports(store: Store) -> list[Import]:
+    return ImportLog.current(store).index.imports
+
+
+imports = list_imports

@@ -1,0 +1,49 @@
+"""Shows how a file would be read, without importing it."""
+
+from pathlib import Path
+
+import polars as pl
+
+from lookalike.common import InputError
+from lookalike.ingest.columns.mapping import columns_of_table
+from lookalike.ingest.log.import_log import ImportLog
+from lookalike.ingest.options import ImportOptions
+from lookalike.ingest.reports import Preview
+from lookalike.ingest.rows.people import read_people
+from lookalike.ingest.tables.events.typed_rows import decimal_of
+from lookalike.ingest.tables.opening import check_table, open_table
+from lookalike.store import Store
+
+PREVIEW_ROWS = 20
+
+
+def preview_table(store: Store, path: Path, table: str, options: ImportOptions) -> Preview:
+    with store.draft("scratch") as scratch:
+        log = ImportLog.current(store)
+        file = open_table(path, table, options, scratch.path, log.readings())
+        sheet, mapping, problem = file.sheet, file.mapping, None
+        notes, consent = sheet.notes, list[str]()
+        first = pl.DataFrame([sheet.sample_text(header).head(PREVIEW_ROWS) for header in sheet.headers])
+        try:
+            check_table(file, log)
+            mapping, notes = file.report.mapping, file.report.notes
+            consent = [column.header for column in file.consent_columns]
+            read_people(file, sheet.sample)
+            file.times(sheet.sample)
+            decimal_of(file)
+        except InputError as error:
+            problem = str(error)
+    rows = [list(row) for row in first.rows()]
+    return Preview(
+        headers=sheet.headers,
+        rows=rows,
+        columns=columns_of_table(table),
+        mapping=mapping,
+        consent_columns=consent,
+        reading=file.reading,
+        notes=notes,
+        problem=problem,
+    )
+
+
+preview = preview_table

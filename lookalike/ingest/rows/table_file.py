@@ -1,0 +1,138 @@
+"""A file that is open as one of the tables: its sheet, how it is read, and the account of its rows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import polars as pl
+
+from lookalike.common import InputError
+from lookalike.ingest.cells.numbers import decimal_marks, only_mark
+from lookalike.ingest.cells.text import as_text
+from lookalike.ingest.cells.times import TimeReading, plausible, read_times, time_reading
+from lookalike.ingest.columns.consent_columns import ConsentColumn, find_consent
+from lookalike.ingest.columns.consent_headers import date_columns
+from lookalike.ingest.columns.mapping import contradicted, guess_mapping, named_columns
+from lookalike.ingest.columns.readings import Reading, earlier_reading
+from lookalike.ingest.options import Decimal, ImportOptions, Table
+from lookalike.ingest.reports import FileReport
+from lookalike.ingest.sources.sheet import BATCH_ROWS, Sheet
+from lookalike.store import TIME
+
+
+class TableFile:
+    """What the options leave open comes from the cells where they show it, and else from the last such file."""
+
+    def __init__(self, sheet: Sheet, table: Table, options: ImportOptions, readings: Sequence[Reading] = ()) -> None:
+        self.sheet, self.table, self.options = sheet, table, options
+        earlier = earlier_reading(readings, table, sheet.headers)
+        given = named_columns(sheet, table, options.columns.get(table, {}))
+        taken = {*given.values()} - {""}
+        self.named = {column: header for column, header in earlier.named.items() if header not in taken} | given
+        self.mapping = guess_mapping(sheet, table, self.named, earlier.mapping)
+        guesses = {column: header for column, header in self.mapping.items() if column not in self.named}
+        for column, cause in contradicted(sheet, self.mapping).items():
+            if column in guesses:
+                sheet.notes.append(f"The column {self.mapping.pop(column)!r} was not taken for {column}: {cause}.")
+                self.named[column] = ""
+        chosen = options.model_dump(include={"timezone", "date_order", "decimal", "country"}, exclude_unset=True)
+        settled = {"headers": sheet.headers, "named": self.named, "mapping": self.mapping}
+        self.reading = earlier.model_copy(update=chosen | settled)
+        kept = [f"time zone {earlier.timezone}"] * (earlier.timezone != "UTC" and "timezone" not in chosen)
+        kept += [f"country {earlier.country}"] * bool(earlier.country and "country" not in chosen)
+        kept += ["choice of columns"] * bool(earlier.named.keys() - given.keys())
+        if kept:
+            sheet.notes.append(f"Read like the last file with these columns, with its {' and '.join(kept)}.")
+
+    def corrects(self, reading: Reading) -> bool:
+        """Is the same file read otherwise this time?"""
+        given = self.options.model_fields_set & {"date_order", "decimal", "country"}
+        names = ("mapping", "named", "timezone", *given)
+        differs = any(getattr(self.reading, name) != getattr(reading, name) for name in names)
+        return differs or bool(self.options.exported_at)
+
+    @cached_property
+    def consent_columns(self) -> list[ConsentColumn]:
+        free = [header for header in self.sheet.headers if header not in (*self.mapping.values(), *self.named.values())]
+        return find_consent(self.sheet, self.table, self.named, free) if self.table in ("events", "users") else []
+
+    @cached_property
+    def report(self) -> FileReport:
+        consent = {
+            "opted_out" if column.reversed else "consent": column.header for column in self.consent_columns[::-1]
+        }
+        used = [*self.mapping.values(), *(column.header for column in self.consent_columns)]
+        others = [header for header in self.sheet.headers if header not in used]
+        notes = list(self.sheet.notes)
+        if len(self.consent_columns) > 1:
+            notes.append(
+                f"A refusal in any of these counts: {', '.join(column.header for column in self.consent_columns)}."
+            )
+        if self.table == "events" and "consent" in consent.keys() - self.named.keys():
+            notes.append(f"The column {consent['consent']!r} is read as consent to marketing.")
+        mapping = self.mapping | consent
+        return FileReport(table=self.table, file=self.sheet.name, mapping=mapping, other_columns=others, notes=notes)
+
+    def decimal_marks(self, batches: Iterable[pl.Series]) -> list[Decimal]:
+        if self.options.decimal:
+            return [self.options.decimal]
+        marks = decimal_marks(batches, self.sheet.delimiter)
+        if marks.shown:
+            self.reading.decimal = marks.possible[0]
+        return [self.reading.decimal] if self.reading.decimal else marks.possible
+
+    def decimal(self, headers: Iterable[str]) -> Decimal:
+        batches = (cells for header in headers for cells in self.sheet.batches(header))
+        return only_mark(self.decimal_marks(batches), self.sheet.name)
+
+    def time_reading(self, batches: Iterable[pl.Series]) -> TimeReading:
+        found = time_reading(batches, self.options.date_order, self.reading.timezone)
+        if found.shown:
+            self.reading.date_order = found.order
+        return replace(found, order=found.order or self.reading.date_order)
+
+    def column(self, cells: pl.DataFrame, name: str) -> pl.Series:
+        """The cells of one of our columns; all null where the file lacks it."""
+        if name not in self.mapping:
+            return pl.repeat(None, len(cells), dtype=pl.String, eager=True).alias(name)
+        return cells[self.sheet.key(self.mapping[name])].alias(name)
+
+    def text(self, cells: pl.DataFrame, name: str) -> pl.Series:
+        return as_text(self.column(cells, name))
+
+    @cached_property
+    def consent_dates(self) -> list[tuple[str, str, TimeReading]]:
+        """The answer that each column dates, its key and its reading. A date that is in doubt dates nothing."""
+        columns = date_columns(self.sheet.headers)
+        found = [(answer, self.sheet.key(h), self.time_reading(self.sheet.batches(h))) for answer, h in columns]
+        return [column for column in found if column[2].order]
+
+    def _time_cells(self, cells: pl.DataFrame) -> pl.Series:
+        if "time_of_day" not in self.mapping:
+            return self.column(cells, "timestamp")
+        dates = self.text(cells, "timestamp").str.replace(r"[ T]00:00:00(\.0+)?$", "")
+        clocks = self.text(cells, "time_of_day").str.replace(r"^1899-12-3. ", "")
+        return (dates + " " + clocks).set(dates.str.contains(r":|^\d+$").fill_null(False), None).fill_null(dates)
+
+    @cached_property
+    def _time_reading(self) -> TimeReading:
+        batches = self.sheet.batches(self.mapping["timestamp"]) if "timestamp" in self.mapping else ()
+        reading = self.time_reading(batches)
+        if reading.order is None:
+            raise InputError(
+                f"The dates in the column {self.mapping['timestamp']!r} of {self.sheet.name} do not show whether the "
+                "day or the month comes first. Give --date-order day-first or --date-order month-first."
+            )
+        return reading
+
+    def times(self, cells: pl.DataFrame) -> pl.Series:
+        return plausible(read_times(self._time_cells(cells), self._time_reading)).alias("timestamp")
+
+    def other_times(self, cells: pl.DataFrame, name: str) -> pl.Series:
+        """A further column of times, which is written as the first one is."""
+        if name not in self.mapping:
+            return pl.repeat(None, len(cells), dtype=TIME, eager=True).alias(name)
+        return plausible(read_times(self.column(cells, name), self._time_reading)).alias(name)
+
+    def batches(self, cells: pl.LazyFrame) -> Iterable[pl.DataFrame]:
+        return cells.collect_batches(chunk_size=min(BATCH_ROWS, 20 * BATCH_ROWS // len(self.sheet.headers)))

@@ -1,0 +1,163 @@
+"""Stages the next versions of the log and of the tables, and publishes them together."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from lookalike.common import progress
+from lookalike.ingest.log.entries import Entry
+from lookalike.ingest.log.import_log import ImportLog
+from lookalike.ingest.log.writer import LogWriter
+from lookalike.ingest.reports import FileReport
+from lookalike.ingest.tables.events.parts import persons_in, rewritten_parts, updated_parts
+from lookalike.ingest.tables.events.replay import EventReplay, LoggedEvents
+from lookalike.ingest.tables.impressions import with_new_impressions
+from lookalike.ingest.tables.items import Catalogue, apply_items
+from lookalike.ingest.tables.users import apply_people
+from lookalike.people import Registry, consent, identity
+from lookalike.store import Dataset, Store, Version, sql, state_of, tables
+
+
+@contextmanager
+def staged_changes(store: Store, country: str | None = None) -> Iterator["Staging"]:
+    """The block stages its changes and calls `write`. Both versions are then published together."""
+    with store.lock("data"), store.draft("data") as version, store.draft("log") as log_version:
+        with store.transaction() as session:
+            state = state_of(session)
+            old = Dataset(store.open(state.data_version)) if state.data_version else None
+        log = ImportLog.current(store)
+        with tempfile.TemporaryDirectory(dir=version.path) as scratch:
+            registry = Registry(old, log.refusals(), state.secret, country or state.settings.get("country"))
+            staging = Staging(old, log, LogWriter(log, log_version), registry, version, Path(scratch))
+            yield staging
+        staging.log.save()
+        with store.publishing(version, log_version) as session:
+            state = state_of(session)
+            state.log_version = log_version.name
+            if staging.changed:
+                state.data_version = version.name
+            if country:
+                state.settings = state.settings | {"country": country}
+        log.release()
+        if old:
+            old.version.release()
+
+
+class Staging:
+    def __init__(
+        self,
+        old: Dataset | None,
+        old_log: ImportLog,
+        log: LogWriter,
+        registry: Registry,
+        version: Version,
+        scratch: Path,
+    ) -> None:
+        self.old, self.old_log, self.log, self.registry = old, old_log, log, registry
+        self.version, self.scratch, self.catalogue = version, scratch, Catalogue(old)
+        self.merged_before = registry.people["merged_into"]
+        self.removed: list[Entry] = []
+        self.changed = self.from_scratch = False
+
+    def apply(self, entry: Entry) -> None:
+        """What an entry says about people and items. Events and impressions are added up by `write`."""
+        apply_people(self.log, entry, self.registry)
+        apply_items(self.log, entry, self.catalogue)
+
+    def remove(self, entries: list[Entry]) -> None:
+        self.log.remove(entries)
+        self.removed += entries
+        self.replay()
+
+    def replay(self) -> None:
+        self.registry.clear()
+        self.catalogue.clear()
+        for entry in self.log.entries():
+            self.apply(entry)
+
+    def write(self, new: dict[str, tuple[Entry, FileReport]] | None = None) -> None:
+        """`new` has the entries that were just made, by table. Their reports are completed."""
+        registry, log, new = self.registry, self.log, new or {}
+        identity.finish_phones(registry)
+        progress.report("Writing tables", 0)
+        parts = self._write_events(*new.get("events", (None, None)))
+        self._write_impressions(*new.get("impressions", (None, None)))
+        registry.decide_base(persons_in(parts))
+        answers = consent.latest(registry.refusals, registry.renumbered(consent.latest(log.yeses())))
+        asked = any(entry.asks_consent for entry in log.entries())
+        registry.people = registry.people.with_columns(
+            consent.of_everyone(registry.people["person"], answers, asked=asked)
+        )
+        log.set_refusals(registry.refusals)
+        named = [rows["item"] for entry in log.entries() if (rows := log.read(entry, tables.ITEMS_FILE)) is not None]
+        log.index.items = pl.concat(named).n_unique() if named else 0
+        self._write(tables.PEOPLE_FILE, registry.people)
+        self._write(tables.PROFILES_FILE, registry.profiles)
+        self._write(tables.CONTACT_KEYS_FILE, registry.keys)
+        self._write(tables.BLOCKED_FILE, registry.blocklist.entries)
+        self._write(tables.ITEMS_FILE, self.catalogue.items)
+        if self.old and (self.old.version / tables.OPT_OUTS_FILE).exists():
+            self.version.keep(self.old.version, tables.OPT_OUTS_FILE)
+        progress.report("Writing tables", 1)
+
+    def _write(self, name: str, frame: pl.DataFrame) -> None:
+        if self.old and not self.from_scratch and _holds(self.old.version / name, frame):
+            self.version.keep(self.old.version, name)
+        else:
+            frame.write_parquet(self.version / name)
+            self.changed = True
+
+    def _newly_merged(self) -> pl.Series:
+        """Both sides of each merge that the old tables lack."""
+        merges = self.registry.people.select("person", "merged_into")
+        before = self.merged_before.extend_constant(None, len(merges) - len(self.merged_before))
+        merges = merges.filter(merges["merged_into"].ne_missing(before))
+        return pl.concat([merges["person"], merges["merged_into"]])
+
+    def _write_impressions(self, entry: Entry | None, report: FileReport | None) -> None:
+        stored, entries = tables.IMPRESSIONS.to_frame(), self.log.in_force("impressions")
+        if self.old and not (self.from_scratch or any(each.table == "impressions" for each in self.removed)):
+            file = self.old.version / tables.IMPRESSIONS_FILE
+            if entry is None and not persons_in([file]).is_in(self._newly_merged().implode()).any():
+                self.version.keep(self.old.version, tables.IMPRESSIONS_FILE)
+                return
+            if entry is None or not entry.replace:
+                stored, entries = pl.read_parquet(file, glob=False), [entry] if entry else []
+        stored = self.registry.renumbered(stored)
+        for each in entries:
+            rows = pl.read_parquet(self.log.folder(each) / tables.IMPRESSIONS_FILE, glob=False)
+            stored = with_new_impressions(stored, self.registry.renumbered(rows), report if each is entry else None)
+        self._write(tables.IMPRESSIONS_FILE, stored)
+
+    def _write_events(self, entry: Entry | None, report: FileReport | None) -> list[Path]:
+        before = parts = self.old.event_parts() if self.old and not self.from_scratch else []
+        changed = [
+            LoggedEvents(each, self.old_log.event_parts(each)) for each in self.removed if each.table == "events"
+        ]
+        changed += [LoggedEvents(entry, self.log.event_parts(entry))] if entry else []
+        merged = self._newly_merged()
+        if changed or len(merged) or self.from_scratch:
+            logged = [LoggedEvents(each, self.log.event_parts(each)) for each in self.log.in_force("events")]
+            merges = self.registry.people.select("person", survivor="merged_into").drop_nulls()
+            with sql.connect(self.scratch) as connection:
+                replay = EventReplay(connection, logged, merges)
+                if before and not any(each.entry.replace for each in changed):
+                    replay.narrow_to(changed, merged)
+                replay.add_up(entry)
+                if entry and report:
+                    replay.account(entry, report)
+                write = rewritten_parts if replay.is_everyone else updated_parts
+                parts = write(connection, before, self.scratch)
+        self.changed |= parts != before
+        (self.version / tables.EVENTS_FOLDER).mkdir()
+        for number, part in enumerate(parts):
+            (self.version / tables.EVENTS_FOLDER / f"{number:06}.parquet").hardlink_to(part)
+        return parts
+
+
+def _holds(file: Path, frame: pl.DataFrame) -> bool:
+    stored = pl.scan_parquet(file, glob=False)
+    return stored.collect_schema() == frame.schema and stored.collect().equals(frame)

@@ -1,0 +1,1 @@
+"""The rules of events: orders, their statuses, overlapping exports and returns."""

@@ -1,0 +1,71 @@
+"""What only the lines of an order together can show."""
+
+import polars as pl
+
+from lookalike.ingest.cells.event_kinds import CANCELLED, REFUNDED, event_weight
+from lookalike.ingest.columns.headers import ORDER_TOTAL, plain_header
+from lookalike.ingest.rows.table_file import TableFile
+from lookalike.ingest.tables.events.typed_rows import COUNTS, IS_RETURN, STATUS
+from lookalike.people import IDENTIFIERS
+
+ORDER_FIELDS = (*IDENTIFIERS, "country", "timestamp", "time_of_day", "status", "cancelled", "updated_at")
+
+
+def with_order_fields(file: TableFile) -> pl.LazyFrame:
+    """Shops write an order's own fields on its first line only. They are copied to its other lines, and no further."""
+    sheet = file.sheet
+    if "order_id" not in file.mapping:
+        return sheet.cells
+    order = sheet.key(file.mapping["order_id"])
+    headers = {file.mapping[name] for name in ORDER_FIELDS if name in file.mapping}
+    fields = sorted({sheet.key(header) for header in headers} - {order})
+    counts = sheet.cells.select(pl.len(), pl.col(fields).count()).collect(engine="streaming").row(0, named=True)
+    fields = [field for field in fields if 0 < counts[field] < counts["len"]]
+    if not fields:
+        return sheet.cells
+    # Where the lines of one order name two customers, the order number is no evidence.
+    who = [sheet.key(file.mapping[name]) for name in IDENTIFIERS if name in file.mapping]
+    lines = sheet.cells.filter(pl.any_horizontal(pl.col(fields).is_null())).select(order)
+    orders = sheet.cells.join(lines, on=order, how="semi").group_by(order)
+    heads = orders.agg(
+        *(pl.col(field).max().alias(f"order_{field}") for field in fields),
+        gaps=pl.any_horizontal(pl.col(field).count().is_between(1, pl.len() - 1) for field in fields),
+        one_customer=pl.all_horizontal(pl.col(key).min().eq_missing(pl.col(key).max()) for key in who),
+    )
+    usable = heads.filter("gaps", "one_customer").drop("gaps", "one_customer").collect(engine="streaming")
+    joined = sheet.cells.join(usable.lazy(), on=order, how="left", maintain_order="left")
+    return joined.with_columns(pl.coalesce(field, f"order_{field}") for field in fields)
+
+
+def with_orders_settled(file: TableFile, rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Shares out an order's amounts, and finds refunds that follow it. `states_order` marks its own lines."""
+    if plain_header(file.mapping.get("value", "")) in ORDER_TOTAL:
+        rows = _shared_among_lines(rows, "value")
+    if "order_id" not in file.mapping:
+        return rows.with_columns(states_order=False)
+    if "refunded" in file.mapping:
+        rows = _shared_among_lines(rows, "refunded")
+    moment = pl.coalesce("updated_at", "timestamp")
+    followed = rows.filter(IS_RETURN | STATUS.is_in([REFUNDED, CANCELLED])).select("order_id")
+    sales = rows.filter(COUNTS).join(followed, "order_id", "semi").group_by("order_id").agg(sold_at=moment.min())
+    rows = rows.join(sales.collect(engine="streaming").lazy(), "order_id", "left")
+    # In a history of payments, the refund is a row of its own after the sale.
+    follows_sale = (STATUS.is_in([REFUNDED, CANCELLED]) & (moment > pl.col("sold_at"))).fill_null(False)
+    is_discount = (IS_RETURN & (moment == pl.col("sold_at"))).fill_null(False)
+    is_line = ~IS_RETURN & ~follows_sale & ((event_weight() == 1) | ~COUNTS)
+    return rows.with_columns(
+        is_return=IS_RETURN | follows_sale,
+        value=pl.when(follows_sale).then(-pl.col("value").abs()).otherwise("value"),
+        status=pl.when(~follows_sale).then(STATUS),
+        states_order=pl.col("order_id").is_not_null() & (is_line | is_discount),
+    ).drop("sold_at")
+
+
+def _shared_among_lines(rows: pl.LazyFrame, amount: str) -> pl.LazyFrame:
+    """An amount of the whole order that stands on each of its lines counts once."""
+    order = ["order_id", "timestamp", amount]
+    repeats = (
+        rows.drop_nulls("order_id").group_by(order).len("lines").filter(pl.col("lines") > 1).collect(engine="streaming")
+    )
+    rows = rows.join(repeats.lazy(), order, "left", nulls_equal=True)
+    return rows.with_columns(pl.col(amount) / pl.col("lines").fill_null(1)).drop("lines")

@@ -1,0 +1,63 @@
+"""The files of the events table. DuckDB sorts and compares, and spills to disk where memory ends."""
+
+import filecmp
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from lookalike.store import sql, tables
+
+COLUMNS = ", ".join(f'"{name}"' for name in tables.EVENTS)
+ORDER = '"person", "timestamp", "item", "value", "quantity", "event_type", "order_id", "event_id"'
+# Frequent small imports would slow every read, so all but the largest parts are joined now and then.
+MOST_PARTS, LARGE_PARTS = 24, 8
+
+
+def persons_in(parts: list[Path]) -> pl.Series:
+    if not parts:
+        return pl.Series(dtype=pl.Int32)
+    return pl.scan_parquet(parts, glob=False).select("person").unique().collect(engine="streaming").to_series()
+
+
+def rewritten_parts(connection: duckdb.DuckDBPyConnection, stored: list[Path], scratch: Path) -> list[Path]:
+    """The parts that hold the view `events`, in place of all that is stored."""
+    parts = _written(connection.sql("FROM events"), scratch / "new.parquet")
+    same = len(parts) == len(stored) and all(filecmp.cmp(*pair) for pair in zip(parts, stored, strict=True))
+    return stored if same else parts
+
+
+def updated_parts(connection: duckdb.DuckDBPyConnection, stored: list[Path], scratch: Path) -> list[Path]:
+    """The stored parts, with the view `events` for the `affected` people. New rows make a new part."""
+    if not stored:
+        return rewritten_parts(connection, stored, scratch)
+    connection.execute(f"CREATE TEMP TABLE before AS FROM {scan_parts(stored)} SEMI JOIN affected USING (person)")
+    after = f"SELECT {COLUMNS} FROM events"
+    redone = connection.sql(f"SELECT DISTINCT person FROM (SELECT {COLUMNS} FROM before EXCEPT ALL {after})").pl()
+    connection.register("redone", redone.to_arrow())
+    new = connection.sql(f"{after} EXCEPT ALL SELECT {COLUMNS} FROM before ANTI JOIN redone USING (person)")
+    parts = [_without(part, redone["person"], scratch / f"kept-{place}.parquet") for place, part in enumerate(stored)]
+    parts += _written(new, scratch / "new.parquet")
+    if len(parts) <= MOST_PARTS:
+        return parts
+    parts.sort(key=lambda part: -part.stat().st_size)
+    small = connection.sql(f"FROM {scan_parts(parts[LARGE_PARTS:])}")
+    return parts[:LARGE_PARTS] + _written(small, scratch / "joined.parquet")
+
+
+def _without(part: Path, persons: pl.Series, target: Path) -> Path:
+    rows, theirs = pl.scan_parquet(part, glob=False), pl.col("person").is_in(persons.implode())
+    if persons.is_empty() or not rows.select(theirs.any()).collect(engine="streaming").item():
+        return part
+    rows.filter(~theirs).sink_parquet(target)
+    return target
+
+
+def scan_parts(parts: list[Path]) -> str:
+    return f"read_parquet([{', '.join(map(sql.quoted, parts))}], hive_partitioning = false, union_by_name = true)"
+
+
+def _written(events: duckdb.DuckDBPyRelation, part: Path) -> list[Path]:
+    """The new part, unless it would be empty."""
+    events.select(COLUMNS).order(ORDER).write_parquet(str(part), compression="zstd")
+    return [part] if pl.scan_parquet(part, glob=False).select(pl.len()).collect().item() else []

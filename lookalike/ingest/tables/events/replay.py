@@ -1,0 +1,168 @@
+"""Adds up the logged events: for everyone, or only for the people whom some entries bear on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from lookalike.ingest.cells.event_kinds import event_weight
+from lookalike.ingest.log.entries import Entry
+from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport
+from lookalike.ingest.tables.events import deduplication
+from lookalike.ingest.tables.events.parts import scan_parts
+from lookalike.ingest.tables.events.returns import net_of_returns
+from lookalike.store import tables
+
+COUNTS_SQL = "NOT is_return AND coalesce(status, 'paid') = 'paid'"
+ROWS_AT_ONCE = 4_000_000
+OLDER_STATE = "an older state of an order"
+
+# The people of `{rows}`, and all who share an order's or an event's id with them.
+LINKED = """
+    SELECT person FROM {rows}
+    UNION SELECT person FROM logged SEMI JOIN (FROM {rows} WHERE order_id IS NOT NULL) USING (order_id)
+    UNION SELECT person FROM logged SEMI JOIN (FROM {rows} WHERE event_id IS NOT NULL) USING (event_id)
+"""
+# A refund column says how much has gone back so far, so the file that says most is the newest.
+REFUNDS = """
+    SELECT person, order_id, item, min(since) AS timestamp, max(refunded) AS refunded FROM (
+        SELECT person, order_id, if(order_id IS NULL, item, NULL) AS item, entry,
+            if(order_id IS NULL, timestamp, NULL) AS sold, min(timestamp) AS since, sum(refunded) AS refunded
+        FROM rows WHERE refunded > 0 GROUP BY ALL
+    ) GROUP BY person, order_id, item, sold
+"""
+
+
+@dataclass(frozen=True)
+class LoggedEvents:
+    """An entry's events."""
+
+    entry: Entry
+    parts: list[Path]
+
+
+class EventReplay:
+    """After `add_up`, the view `events` holds what the tables must have for the people in the view `affected`."""
+
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, logged: Sequence[LoggedEvents], merges: pl.DataFrame
+    ) -> None:
+        """`merges` has each merged `person` and their `survivor`."""
+        self.connection = connection
+        self.may_repeat = len(merges) > 0 or len(logged) > 1 or any(each.entry.reading is None for each in logged)
+        self._table("merges", merges)
+        self._view("logged", self._rows_of("in_force", logged))
+        self._view("rows", "FROM logged")
+        self.is_everyone, self.compares_orders = True, False
+
+    def narrow_to(self, changed: Sequence[LoggedEvents], persons: pl.Series) -> None:
+        """Only the people whom these entries bear on, and `persons`."""
+        self._view("changed", self._rows_of("changing", changed))
+        self._table("merged", persons.to_frame("person"))
+        self._save("affected", f"{LINKED.format(rows='changed')} UNION FROM merged")
+        self._save("theirs", "FROM logged SEMI JOIN affected USING (person)")
+        self._save("needed", f"FROM logged SEMI JOIN ({LINKED.format(rows='theirs')}) USING (person)")
+        self.connection.execute("DROP TABLE theirs")
+        self._view("rows", "FROM needed")
+        self.is_everyone = False
+
+    def add_up(self, new: Entry | None = None) -> None:
+        """`new` is an entry that has yet to be told from an older export."""
+        has_orders, has_ids = self._one("SELECT count(order_id) > 0, count(event_id) > 0 FROM rows")
+        self._view("all_rows", "SELECT *, false AS was_changed FROM rows")
+        step, self.compares_orders = "all_rows", bool(has_orders) and self.may_repeat
+        if self.compares_orders:
+            self._compare_orders(new)
+            step = self._save("newest", deduplication.NEWEST_ROWS)
+        if has_ids:
+            step = self._save("distinct_ids", deduplication.FIRST_OF_EACH_ID.format(rows=step))
+        if self.compares_orders:
+            step = self._save("distinct_lines", deduplication.without_copies_in_orders(step))
+        if self.may_repeat:
+            step = self._save("distinct_rows", deduplication.without_other_copies(step))
+        self._view("kept", f"FROM {step}" + " SEMI JOIN affected USING (person)" * (not self.is_everyone))
+        self._take_off_returns()
+
+    def _compare_orders(self, new: Entry | None) -> None:
+        self._save("order_versions", deduplication.ORDER_VERSIONS)
+        if new and self._one(deduplication.IS_OLDER_EXPORT, entry=new.position)[0]:
+            new.is_older_export = True
+            self.connection.execute("UPDATE order_versions SET is_older = true WHERE entry = ?", [new.position])
+        self._save("newest_versions", deduplication.NEWEST_VERSIONS)
+
+    def _take_off_returns(self) -> None:
+        self._save("refunds", REFUNDS)
+        self._save("returners", "SELECT person FROM kept WHERE is_return UNION SELECT person FROM refunds")
+        self._save("netted", "FROM kept LIMIT 0")
+        [count] = self._one("SELECT count(*) FROM kept SEMI JOIN returners USING (person)")
+        batches = -(-count // ROWS_AT_ONCE)
+        for batch in range(batches):
+            theirs = f"SEMI JOIN returners USING (person) WHERE person % {batches} = {batch}"
+            rows, refunds = (self.connection.sql(f"FROM {name} {theirs}").pl() for name in ("kept", "refunds"))
+            self._table("batch", net_of_returns(rows, refunds))
+            self.connection.execute("INSERT INTO netted BY NAME FROM batch")
+        self._view("events", f"FROM kept ANTI JOIN returners USING (person) WHERE {COUNTS_SQL} UNION ALL FROM netted")
+
+    def account(self, entry: Entry, report: FileReport) -> None:
+        """Say what became of the rows of a file that were events."""
+        own = f"WHERE entry = {entry.position} AND {COUNTS_SQL}"
+        read, repeats = self._one(f"SELECT count(*), count(event_id) - count(DISTINCT event_id) FROM rows {own}")
+        [kept] = self._one(f"SELECT count(*) FROM kept {own}")
+        events, report.updated = self._one(f"SELECT count(*), count(*) FILTER (was_changed) FROM events {own}")
+        outdated = 0
+        if self.compares_orders:
+            older = "SEMI JOIN (FROM newest_versions WHERE is_outdated) USING (entry, order_id, person)"
+            [outdated] = self._one(f"SELECT count(*) FROM rows {older} {own} AND states_order")
+        repeats = min(repeats, read - kept - outdated)
+        report.added = events - report.updated
+        report.skip("repeats an event id in this file", repeats)
+        report.skip(OLDER_STATE, outdated)
+        report.skip(ALREADY_IMPORTED, read - kept - outdated - repeats)
+        report.skip("bought, and then returned in full", kept - events)
+        if outdated:
+            report.note(
+                "Some orders were kept as a newer export has them. If this file is in fact the newer one, import it "
+                "again with --exported-at."
+            )
+        strangers = "ANTI JOIN (FROM kept WHERE NOT is_return) USING (person)"
+        if unmatched := self._one(f"SELECT count(*) FROM kept {strangers} WHERE entry = {entry.position}")[0]:
+            report.note(f"{unmatched:,} return(s) are by people with no purchase here. They wait for one.")
+
+    def _rows_of(self, name: str, logged: Sequence[LoggedEvents]) -> str:
+        """The opening entry's files lack the columns that only the log has."""
+        parts = [(part, each.entry) for each in logged for part in each.parts]
+        self._table(f"{name}_blank", tables.LOGGED_EVENTS.to_frame().with_columns(file_index=pl.lit(0, pl.UInt64)))
+        files = f"FROM {name}_blank"
+        if parts:
+            files += f" UNION ALL BY NAME SELECT *, file_index FROM {scan_parts([part for part, _ in parts])}"
+        facts = [(n, entry.position, entry.ends_at, entry.is_older_export) for n, (_, entry) in enumerate(parts)]
+        schema = {"file_index": pl.UInt64, "entry": pl.Int32, "ends_at": tables.TIME, "is_older": pl.Boolean}
+        self._table(f"{name}_entries", pl.DataFrame(facts, schema, orient="row"))  # type: ignore[arg-type]
+        types = self.connection.sql(f"SELECT DISTINCT event_type FROM ({files})").pl()
+        self._table(f"{name}_types", types.with_columns(is_purchase=event_weight() == 1))
+        return f"""
+            SELECT rows.* EXCLUDE (file_index) REPLACE (
+                coalesce(survivor, rows.person) AS person, coalesce(is_return, false) AS is_return,
+                coalesce(states_order, order_id IS NOT NULL AND is_purchase) AS states_order
+            ), rows.person AS logged_person, entry, ends_at, is_older, is_purchase
+            FROM ({files}) rows JOIN {name}_entries USING (file_index)
+            JOIN {name}_types types ON rows.event_type IS NOT DISTINCT FROM types.event_type
+            LEFT JOIN merges ON rows.person = merges.person
+        """
+
+    def _table(self, name: str, frame: pl.DataFrame) -> None:
+        self.connection.register("given", frame.to_arrow())
+        self._save(name, "FROM given")
+        self.connection.unregister("given")
+
+    def _view(self, name: str, query: str) -> None:
+        self.connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {query}")
+
+    def _save(self, name: str, query: str) -> str:
+        self.connection.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {query}")
+        return name
+
+    def _one(self, query: str, **values: int) -> tuple[int, ...]:
+        return self.connection.execute(query, values or None).fetchall()[0]

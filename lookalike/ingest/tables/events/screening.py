@@ -1,0 +1,71 @@
+"""Reads an events file in batches, and keeps the rows that can be used."""
+
+from pathlib import Path
+
+import polars as pl
+
+from lookalike.common import progress
+from lookalike.ingest.cells.text import SCIENTIFIC
+from lookalike.ingest.rows.people import read_people
+from lookalike.ingest.rows.skipping import (
+    BAD_AMOUNT,
+    BAD_TIME,
+    NAMES_NOBODY,
+    NO_TIME,
+    OVERFLOW,
+    RUINED_ID,
+    Faults,
+    without_faults,
+)
+from lookalike.ingest.rows.table_file import TableFile
+from lookalike.ingest.tables.consent_records import keep_refusals
+from lookalike.ingest.tables.events.order_lines import with_order_fields, with_orders_settled
+from lookalike.ingest.tables.events.typed_rows import COUNTS, decimal_of, typed_rows
+from lookalike.ingest.tables.items import NO_ITEM
+from lookalike.people import FORGOTTEN, Registry, identity
+
+NO_CUSTOMER = "no customer"
+
+
+def usable_events(file: TableFile, registry: Registry, buyers: pl.LazyFrame | None, folder: Path) -> pl.LazyFrame:
+    """The usable rows, typed, with people and items still under their ids.
+
+    `buyers` (order_id, user_id) says whose earlier order a return is about, where the row does not.
+    """
+    decimal, total = decimal_of(file), file.sheet.cells.select(pl.len()).collect().item()
+    parts: list[Path] = []
+    for cells in file.batches(with_order_fields(file)):
+        parts.append(folder / f"events-{len(parts)}.parquet")
+        rows = pl.concat([read_people(file, cells), typed_rows(file, cells, decimal)], how="horizontal")
+        rows = identity.with_phones(registry, rows, file.reading.country)
+        rows = identity.screened(registry, _with_buyers(rows, buyers))
+        usable = without_faults(file, rows, _faults(cells))
+        usable.write_parquet(parts[-1], compression="lz4")
+        if file.consent_columns:
+            keep_refusals(registry, rows.join(usable, "row", "anti"))
+        progress.report("Reading events", file.report.rows / total)
+    return with_orders_settled(file, pl.scan_parquet(parts, glob=False))
+
+
+def _faults(cells: pl.DataFrame) -> Faults:
+    return {
+        OVERFLOW: cells["overflow"],
+        FORGOTTEN: pl.col("forgotten"),
+        RUINED_ID: (NAMES_NOBODY & pl.col("ruined")) | pl.col("item_id").str.contains(SCIENTIFIC),
+        NO_CUSTOMER: NAMES_NOBODY,
+        NO_ITEM: pl.col("item_id").is_null() & COUNTS,
+        NO_TIME: ~pl.col("has_time"),
+        BAD_TIME: pl.col("timestamp").is_null(),
+        BAD_AMOUNT: pl.col("bad_amount"),
+    }
+
+
+def _with_buyers(rows: pl.DataFrame, buyers: pl.LazyFrame | None) -> pl.DataFrame:
+    nameless = NAMES_NOBODY & ~COUNTS
+    orders = rows.filter(nameless)["order_id"].drop_nulls()
+    if buyers is None or orders.is_empty():
+        return rows
+    known = buyers.filter(pl.col("order_id").is_in(orders.implode())).unique().collect(engine="streaming")
+    known = known.filter(pl.col("order_id").is_unique()).rename({"user_id": "buyer"})
+    rows = rows.join(known, "order_id", "left", maintain_order="left")
+    return rows.with_columns(user_id=pl.when(nameless).then("buyer").otherwise("user_id")).drop("buyer")

@@ -1,0 +1,44 @@
+"""Lays a later file's cells over the stored ones, whose types may differ, and counts what changed."""
+
+import polars as pl
+
+from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport
+from lookalike.ingest.rows.attributes import LIST, converted
+from lookalike.people import assigned, last_said
+
+
+def alike(stored: pl.DataFrame, new: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The stored column of that name, blank if there is none, and the new one, in one type."""
+    old = stored.get_column(new.name, default=pl.repeat(None, len(stored), eager=True).alias(new.name))
+    if new.dtype == pl.Null or old.dtype == new.dtype:
+        dtype = pl.String() if old.dtype == pl.Null else old.dtype
+        return old.cast(dtype), new.cast(dtype)
+    if old.null_count() == len(old):
+        return pl.repeat(None, len(old), dtype=new.dtype, eager=True).alias(new.name), new
+    dtype = LIST if LIST in (old.dtype, new.dtype) else pl.String()
+    return converted(old, dtype).alias(new.name), converted(new, dtype).alias(new.name)
+
+
+def with_updates(frame: pl.DataFrame, rows: pl.DataFrame, *, gaps_only: bool) -> pl.DataFrame:
+    """`frame` is numbered by its first column. Columns that it lacks are added."""
+    rows = last_said(rows, frame.columns[0])
+    for column in rows.drop(frame.columns[0]):
+        old, new = alike(frame, column)
+        frame, rows = frame.with_columns(old), rows.with_columns(new)
+    return assigned(frame, rows, gaps_only=gaps_only)
+
+
+def differing(before: pl.DataFrame, after: pl.DataFrame, numbers: pl.Series) -> pl.Series:
+    """For each number, whether its row has changed."""
+    before, changed = before[numbers], pl.repeat(False, len(numbers), eager=True)
+    for column in after[numbers]:
+        old, new = alike(before, column)
+        changed |= old.ne_missing(new)
+    return changed
+
+
+def account(report: FileReport, rows: int, added: int, changed: pl.Series, repeat: str) -> None:
+    """`changed` says for each number that was there before whether the file changed its row."""
+    report.added, report.updated = added, int(changed.sum())
+    report.skip(repeat, rows - added - len(changed))
+    report.skip(ALREADY_IMPORTED, len(changed) - report.updated)

@@ -1,0 +1,56 @@
+"""Finds everyone who has, or had, an email or a phone number in any of its usual forms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from lookalike.people.contacts.forms import FORM, GMAIL, forms_of
+from lookalike.people.contacts.keys import CONTACT_KINDS, contact_keys
+from lookalike.people.contacts.normalising import HASH_PATTERN, hashed
+
+SHARED_ENDING = 6  # digits that all forms of one number end in
+
+
+@dataclass
+class Holders:
+    people: pl.LazyFrame
+    keys: pl.LazyFrame
+    secret: str
+
+    def of(self, kind: str, contacts: pl.Series) -> pl.DataFrame:
+        """The `index` of the contact, the `person`, their own `key`, and whether that is `current` and `exact`."""
+        asked = forms_of(contacts.alias(kind))
+        keyed = asked.with_columns(key=contact_keys(asked["form"], self.secret))
+        stored = self.keys.filter(pl.col("kind") == kind).join(keyed.lazy(), on="key").collect()
+        # A key is of one form only, and some forms can only be worked out from the stored detail.
+        whole = asked.filter(~pl.col("partial")).select("index", "form")
+        theirs = _forms(self._candidates(kind, whole["form"]))
+        if whole["form"].str.contains(HASH_PATTERN).any():
+            theirs = pl.concat([theirs, self._hashed_forms[kind]])
+        derived = theirs.join(whole, on="form")
+        derived = derived.with_columns(key=contact_keys(derived["detail"], self.secret), current=True, exact=False)
+        columns = ["index", "person", "key", "current", "exact"]
+        found = pl.concat([stored.select(columns), derived.select(columns)])
+        return found.group_by("index", "person", "key").agg(pl.col("current", "exact").any())
+
+    def _candidates(self, kind: str, forms: pl.Series) -> pl.DataFrame:
+        detail, people = pl.col(kind), self.people.select("person", kind)
+        if kind == "email":
+            wanted, may_fit = forms.filter(forms.str.contains(GMAIL)), detail.str.contains(GMAIL)
+        else:
+            wanted = forms.filter(~forms.str.contains(HASH_PATTERN)).str.tail(SHARED_ENDING)
+            may_fit = detail.str.tail(SHARED_ENDING).is_in(wanted.implode())
+        return (people.filter(may_fit) if len(wanted) else people.clear()).collect(engine="streaming")
+
+    @cached_property
+    def _hashed_forms(self) -> dict[str, pl.DataFrame]:
+        found = {kind: _forms(self.people.select("person", kind).drop_nulls().collect()) for kind in CONTACT_KINDS}
+        return {kind: forms.with_columns(hashed(forms["form"])) for kind, forms in found.items()}
+
+
+def _forms(people: pl.DataFrame) -> pl.DataFrame:
+    """The other forms of the details in a frame of person and one kind."""
+    details = people.to_series(1)
+    forms = forms_of(details).filter(~pl.col("exact"))
+    return forms.select(FORM, person=people["person"].gather(forms["index"]), detail=details.gather(forms["index"]))
