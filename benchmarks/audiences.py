@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.markdown import print_table
 from benchmarks.tasks import Task, geometric_mean, tasks_in
 from lookalike.embedding import Merge, TrainOptions
-from lookalike.scoring import Scorer
+from lookalike.scoring import ScorerName
 
 
 def our_lifts(task: Task, merges: list[str], scorers: list[str]) -> dict[str, float]:
@@ -43,7 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="tasks, or folders of tasks")
     parser.add_argument("--merges", nargs="+", choices=get_args(Merge), default=get_args(Merge)[::-1])
-    parser.add_argument("--scorers", nargs="+", choices=get_args(Scorer), default=get_args(Scorer))
+    parser.add_argument("--scorers", nargs="+", choices=get_args(ScorerName), default=get_args(ScorerName))
     given = parser.parse_args(arguments)
     ratios: dict[str, dict[str, float]] = {}
     best: dict[str, float] = {}

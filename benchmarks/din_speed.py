@@ -14,19 +14,12 @@ from torch_rechub.models.ranking import DIN
 
 from benchmarks.clicks import imported
 from benchmarks.markdown import print_table
-from lookalike.ctr import (
-    BATCH,
-    ClickOptions,
-    Examples,
-    Features,
-    Fielded,
-    Trainer,
-    din,
-    layers,
-    logits_of,
-    stored,
-    training,
-)
+from lookalike.ctr import ClickOptions, pipeline, stored
+from lookalike.ctr.inputs.batches import Examples
+from lookalike.ctr.inputs.features import Features
+from lookalike.ctr.inputs.vocabulary import Fielded
+from lookalike.ctr.models import din, layers
+from lookalike.ctr.trainer import BATCH, Trainer, logits_of
 from lookalike.features import ragged
 
 HISTORY, CANDIDATES, TURNS = 20, 500, 5
@@ -85,7 +78,7 @@ def compare(task: Path, count: int) -> list[list[str]]:
     rng, options = np.random.default_rng(0), ClickOptions.of(model="din", history=HISTORY)
     with TemporaryDirectory() as scratch:
         dataset = imported(task, scratch).store.dataset()
-        rows = training.ordered(dataset)[0]
+        rows = pipeline.ordered(dataset)[0]
         features, clicked = Features.fit(dataset, rows, options), rows["clicked"].to_numpy()
         # Each query is one logged impression's person and moment, with 500 random items.
         queries = rows[np.repeat(rng.integers(len(rows), size=count), CANDIDATES)]
@@ -93,7 +86,7 @@ def compare(task: Path, count: int) -> list[list[str]]:
         examples = features.examples(pl.concat([rows, queries]))
     inputs, labels = peer_inputs(examples), torch.tensor(clicked).float()
     ours, theirs = stored.network_for(features), peer_model(inputs)
-    trainer = Trainer(ours, examples, clicked, options, features.shape.tokens)
+    trainer = Trainer(ours, examples, clicked, options)
     optimizer, batches = torch.optim.Adam(theirs.parameters()), rng.integers(len(rows), size=(count, BATCH))
 
     def their_step(number: int) -> None:

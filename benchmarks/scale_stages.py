@@ -19,18 +19,18 @@ Figures = dict[str, float]
 
 
 def stages(folder: Path) -> dict[str, tuple[str, Callable[[Workspace], object]]]:
-    """Each with the module to load before the clock starts."""
+    """Each with the folder whose exports are loaded before the clock starts."""
     return {
         "import": ("ingest", lambda shop: shop.import_data(folder / "events.parquet", folder / "users.parquet")),
-        "train and embed": ("expansion.training", lambda shop: shop.train()),
-        "match the seed": ("background", lambda shop: shop.add_seed("seed", folder / "seed.csv", replace=True)),
-        "seed model": ("expansion.seed_models", lambda shop: shop.prepare_seed("seed")),
-        "expand to 1%": ("expansion.expand", lambda shop: shop.expand("seed", "1%", "top")),
-        "expand to 1%, filtered": ("expansion.expand", lambda shop: shop.expand("seed", "1%", "few", where=FILTER)),
-        "report": ("insights.reporting", lambda shop: shop.audience("top").report()),
-        "Meta export": ("export", lambda shop: shop.export("top", folder / "meta.csv", "meta")),
-        "match a seed of 30%": ("background", lambda s: s.add_seed("huge", folder / "huge-seed.csv", replace=True)),
-        "its seed model": ("expansion.seed_models", lambda shop: shop.prepare_seed("huge")),
+        "train and embed": ("scoring", lambda shop: shop.train()),
+        "match the seed": ("seeds", lambda shop: shop.add_seed("seed", folder / "seed.csv", replace=True)),
+        "seed model": ("scoring", lambda shop: shop.prepare_seed("seed")),
+        "expand to 1%": ("audiences", lambda shop: shop.expand("seed", "1%", "top")),
+        "expand to 1%, filtered": ("audiences", lambda shop: shop.expand("seed", "1%", "few", where=FILTER)),
+        "report": ("insights", lambda shop: shop.audience("top").report()),
+        "Meta export": ("delivery", lambda shop: shop.export("top", folder / "meta.csv", "meta")),
+        "match a seed of 30%": ("seeds", lambda s: s.add_seed("huge", folder / "huge-seed.csv", replace=True)),
+        "its seed model": ("scoring", lambda shop: shop.prepare_seed("huge")),
     }
 
 
@@ -87,8 +87,10 @@ def run(stage: str, folder: Path, people: int) -> Figures:
     shop = Workspace(folder / "workspace")
     if stage == "accuracy":
         return accuracy(shop)
-    module, work = stages(folder)[stage]
-    importlib.import_module(f"lookalike.{module}")
+    name, work = stages(folder)[stage]
+    package = importlib.import_module(f"lookalike.{name}")
+    for export in package.__all__:
+        getattr(package, export)
     if stage.startswith(("expand", "seed model", "its")):
         # The peer's index is in memory, so ours starts in the system's file cache.
         for file in shop.store.versions.glob("model-*/**/*.*"):

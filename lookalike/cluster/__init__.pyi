@@ -1,5 +1,6 @@
-from . import team as team, training as training
+from . import workers as workers
 from .connection import ADDRESS_VARIABLE as ADDRESS_VARIABLE, named_address as named_address
+from .launch import run_training as run_training
 from .networks import repeatable as repeatable, weights_of as weights_of, with_weights as with_weights
 from .options import Device as Device
 from .tasks import for_each as for_each

@@ -8,11 +8,11 @@ import torch
 
 from lookalike.common import InputError
 from lookalike.ctr import stored
-from lookalike.ctr.din import Din
-from lookalike.ctr.layers import embed
+from lookalike.ctr.inputs.timeline import Timeline
 from lookalike.ctr.metrics import calibrated
-from lookalike.ctr.scoring import as_of_now, known_item, rows_for
-from lookalike.ctr.timeline import Timeline
+from lookalike.ctr.models.din import Din
+from lookalike.ctr.models.layers import embed
+from lookalike.ctr.prediction import as_of_now, known_item, rows_for
 from lookalike.ctr.trainer import logits_of
 from lookalike.store import Store, steady, tables
 

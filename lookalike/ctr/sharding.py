@@ -1,4 +1,4 @@
-"""The table of embeddings across data-parallel workers: copied to each, or for DLRM sharded among them."""
+"""The table of embeddings, sharded by row among data-parallel workers, as DLRM's paper has it."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, distributed, nn
 
-from lookalike.cluster import team
+from lookalike.cluster import workers
 
 
 class Exchange(torch.autograd.Function):
@@ -33,33 +33,21 @@ class Shard(nn.Embedding):
     """Worker R of W holds the rows R, R + W, R + 2W, ... so that common tokens spread evenly."""
 
     def __init__(self, whole: nn.Embedding) -> None:
-        own = whole.weight.detach()[team.rank() :: team.size()].clone()
+        own = whole.weight.detach()[workers.rank() :: workers.size()].clone()
         super().__init__(len(own), own.shape[1], sparse=True, _weight=own)
         self.tokens = whole.num_embeddings
 
     def forward(self, tokens: Tensor) -> Tensor:
         """Every worker must call this together."""
-        workers, one_each = team.size(), [1] * team.size()
-        order = (tokens % workers).argsort(stable=True)
-        counts = torch.bincount(tokens % workers, minlength=workers)
+        size, one_each = workers.size(), [1] * workers.size()
+        order = (tokens % size).argsort(stable=True)
+        counts = torch.bincount(tokens % size, minlength=size)
         asking, asked = counts.tolist(), exchange(counts, one_each, one_each).tolist()
-        rows = super().forward(exchange(tokens[order], asking, asked) // workers)
+        rows = super().forward(exchange(tokens[order], asking, asked) // size)
         return Exchange.apply(rows, asked, asking).index_select(0, order.argsort())
 
     def gathered(self) -> Tensor:
         """The whole table, for storing."""
-        owners = np.arange(self.tokens) % team.size()
-        rows = team.joined(self.weight.detach().cpu().numpy())
+        owners = np.arange(self.tokens) % workers.size()
+        rows = workers.joined(self.weight.detach().cpu().numpy())
         return torch.from_numpy(rows[np.argsort(np.argsort(owners, kind="stable"))])
-
-
-def summed_gradient(table: nn.Embedding) -> Tensor:
-    """The whole batch's sparse gradient, for the rows that this worker holds."""
-    assert table.weight.grad is not None
-    gradient = table.weight.grad.coalesce()
-    if team.size() == 1 or isinstance(table, Shard):
-        return gradient
-    rows, values = (
-        torch.from_numpy(team.joined(part.cpu().numpy())) for part in (gradient.indices()[0], gradient.values())
-    )
-    return torch.sparse_coo_tensor(rows[None], values, gradient.shape, device=gradient.device).coalesce()

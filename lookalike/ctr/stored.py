@@ -9,13 +9,13 @@ from sqlalchemy import select
 
 from lookalike.cluster import weights_of, with_weights
 from lookalike.common import NotReady
-from lookalike.ctr.base import Base
-from lookalike.ctr.bst import Bst
-from lookalike.ctr.din import Din
-from lookalike.ctr.dlrm import Dlrm
-from lookalike.ctr.features import Description, Features
-from lookalike.ctr.layers import ClickModel
+from lookalike.ctr.inputs.features import ClickDescription, Features
 from lookalike.ctr.metrics import Metrics, relative_improvement
+from lookalike.ctr.models.base import Base
+from lookalike.ctr.models.bst import Bst
+from lookalike.ctr.models.din import Din
+from lookalike.ctr.models.dlrm import Dlrm
+from lookalike.ctr.models.layers import ClickModel
 from lookalike.ctr.options import ClickOptions
 from lookalike.store import ClickModelRow, Dataset, Store, arrays
 
@@ -44,7 +44,7 @@ class ClickReport(Metrics):
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainedClickModel:
     features: Features
     network: ClickModel
     calibration: np.ndarray
@@ -57,8 +57,8 @@ class Trained:
         arrays.write(folder / WEIGHTS_FILE, network=weights_of(self.network), extras=extras)
 
     @classmethod
-    def load(cls, folder: Path, dataset: Dataset) -> "Trained":
-        description = Description.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
+    def load(cls, folder: Path, dataset: Dataset) -> "TrainedClickModel":
+        description = ClickDescription.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
         description.columns = description.columns.screened(dataset, description.options.allow_sensitive)
         stored = arrays.read(folder / WEIGHTS_FILE)
         features = Features(description, stored["extras"]["persons"], stored["extras"]["items"], dataset)
@@ -85,7 +85,7 @@ def reports(store: Store) -> list[ClickReport]:
     return sorted(found, key=lambda report: list(NETWORKS).index(report.model))
 
 
-def opened(store: Store, name: str | None) -> Trained:
+def opened(store: Store, name: str | None) -> TrainedClickModel:
     """The named model, or the default, over today's tables."""
     name = ClickOptions.of(model=name).model if name else next((r.model for r in reports(store) if r.is_default), None)
     with store.transaction() as session:
@@ -95,4 +95,4 @@ def opened(store: Store, name: str | None) -> Trained:
         version = store.open(row.version)
     dataset = store.dataset()
     sources = {version.name, dataset.version.name}
-    return store.remembered(f"clicks:{name}", sources, lambda: Trained.load(version.path, dataset))
+    return store.remembered(f"clicks:{name}", sources, lambda: TrainedClickModel.load(version.path, dataset))

@@ -12,12 +12,12 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional
 
-from lookalike.cluster import team
+from lookalike.cluster import workers
 from lookalike.common import progress
-from lookalike.ctr.batches import Examples
-from lookalike.ctr.layers import WIDTH, ClickModel
+from lookalike.ctr.inputs.batches import Examples
+from lookalike.ctr.models.layers import WIDTH, ClickModel
 from lookalike.ctr.options import ClickOptions
-from lookalike.ctr.sharding import Shard, summed_gradient
+from lookalike.ctr.sharding import Shard
 
 BATCH, SCORED_AT_ONCE = 512, 2048
 NETWORK_RATE, TABLE_RATE = 0.001, 0.1
@@ -32,22 +32,21 @@ def mini_batch_aware_gradient(rows: Tensor, counts: Tensor, strengths: Tensor) -
 
 
 class Trainer:
-    def __init__(
-        self, model: ClickModel, examples: Examples, clicked: np.ndarray, options: ClickOptions, tokens: int
-    ) -> None:
+    def __init__(self, model: ClickModel, examples: Examples, clicked: np.ndarray, options: ClickOptions) -> None:
         self.model, self.examples, self.options = model, examples, options
         self.clicked, self.device = clicked, model.bias.device
         self.rng = np.random.default_rng(options.random_seed)
         self.stage = f"Training {options.model}"
-        counts = examples.token_counts(np.arange(len(examples)), tokens)
-        if isinstance(model.table, Shard):
-            counts = counts[team.rank() :: team.size()]
+        counts = examples.token_counts(np.arange(len(examples)), model.table.num_embeddings)
+        if workers.size() > 1:
+            model.table, counts = Shard(model.table), counts[workers.rank() :: workers.size()]
+        self.parallel = workers.data_parallel(model, sharded=model.table)
         self.counts = torch.tensor(np.maximum(counts, 1), dtype=torch.float32, device=self.device)
         self.strengths = torch.tensor([VECTOR_PENALTY] * WIDTH + [BIAS_PENALTY], device=self.device)
-        self.network = [weights for name, weights in model.named_parameters() if not name.startswith("table.")]
+        network = [weights for name, weights in model.named_parameters() if not name.startswith("table.")]
         # Adagrad moves a rare token by the evidence for it, and touches only the rows in the batch.
         self.optimizers = (
-            torch.optim.Adam(self.network, NETWORK_RATE, fused=True),
+            torch.optim.Adam(network, NETWORK_RATE, fused=True),
             torch.optim.Adagrad(model.table.parameters(), TABLE_RATE, initial_accumulator_value=1),
         )
 
@@ -56,19 +55,19 @@ class Trainer:
         self.model.train()
         for optimizer in self.optimizers:
             optimizer.zero_grad()
-        rows, table = team.own_share(rows), self.model.table
-        logits = self.model(self.examples.batch(rows).to(self.device))
+        rows, table = workers.own_share(rows), self.model.table
+        logits = self.parallel(self.examples.batch(rows).to(self.device))
         labels = torch.from_numpy(self.clicked[rows]).to(logits)
-        functional.binary_cross_entropy_with_logits(logits, labels, reduction="sum").backward()
-        team.add_gradients(self.network)
+        loss = functional.binary_cross_entropy_with_logits(logits, labels, reduction="sum")
+        # DDP averages the network's gradients, while a shard gets the sum of the workers'.
+        (loss * workers.size()).backward()
+        assert table.weight.grad is not None
         with torch.no_grad(), torch.sparse.check_sparse_tensor_invariants(False):
-            gradient = table.weight.grad = summed_gradient(table)
+            gradient = table.weight.grad = table.weight.grad.coalesce()
+            values, used = gradient.values().div_(workers.size()), gradient.indices()[0]
             if self.options.regularise:
-                used = gradient.indices()[0]
-                penalty = mini_batch_aware_gradient(
-                    table.weight.index_select(0, used), self.counts[used], self.strengths
-                )
-                gradient.values().add_(penalty)
+                weights = table.weight.index_select(0, used)
+                values += mini_batch_aware_gradient(weights, self.counts[used], self.strengths)
             for optimizer in self.optimizers:
                 optimizer.step()
 
@@ -78,24 +77,22 @@ class Trainer:
             yield from np.array_split(self.rng.permutation(rows), math.ceil(len(rows) / size))
 
     def logits(self, rows: np.ndarray) -> np.ndarray:
-        team.agree_on_statistics(self.model)
-        parts = np.array_split(rows, 1 + len(rows) // (SCORED_AT_ONCE * team.size()))
-        return np.concatenate(
-            [team.joined(logits_of(self.model, self.examples, team.own_share(part))) for part in parts]
-        )
+        parts = np.array_split(rows, 1 + len(rows) // (SCORED_AT_ONCE * workers.size()))
+        own = (logits_of(self.model, self.examples, workers.own_share(part)) for part in parts)
+        return np.concatenate([workers.joined(share) for share in own])
 
-    def fit(self, taught: np.ndarray, checked: np.ndarray) -> tuple[np.ndarray, float]:
-        """Train until the AUC of `checked` stops rising. Returns the best weights' logits for it, and the epochs."""
-        self.model.bias.data.fill_(logit(self.clicked[taught].mean()))
-        per_epoch = max(len(taught) / BATCH, min(FEWEST_STEPS, len(taught) / 64), 1)
+    def fit(self, training: np.ndarray, validation: np.ndarray) -> tuple[np.ndarray, float]:
+        """Train until the AUC of `validation` stops rising. Returns the best weights' logits for it, and the epochs."""
+        self.model.bias.data.fill_(logit(self.clicked[training].mean()))
+        per_epoch = max(len(training) / BATCH, min(FEWEST_STEPS, len(training) / 64), 1)
         steps = int(np.clip(per_epoch / CHECKS_PER_EPOCH, FEWEST_STEPS, MOST_STEPS))
-        batches, best_auc, stale = self.batches(taught), -1.0, 0
+        batches, best_auc, stale = self.batches(training), -1.0, 0
         for check in range(math.ceil(self.options.max_epochs * max(per_epoch / steps, 1))):
             for step, rows in enumerate(islice(batches, steps)):
                 progress.report(self.stage, 1 - 0.85 ** (check + step / steps))
                 self.step(rows)
-            logits = self.logits(checked)
-            auc = roc_auc_score(self.clicked[checked], logits)
+            logits = self.logits(validation)
+            auc = roc_auc_score(self.clicked[validation], logits)
             stale = 0 if auc > best_auc + LEAST_GAIN else stale + 1
             if auc > best_auc:
                 best_auc, best = auc, (logits, (check + 1) * steps / per_epoch, copy.deepcopy(self.model.state_dict()))
@@ -104,28 +101,24 @@ class Trainer:
         self.model.load_state_dict(best[2])
         return best[:2]
 
-    def catch_up(self, taught: np.ndarray, checked: np.ndarray) -> None:
+    def catch_up(self, training: np.ndarray, validation: np.ndarray) -> None:
         """The validation rows are the newest, so the model learns them last, once, among as many older ones."""
-        rows = np.concatenate([checked, self.rng.choice(taught, min(len(checked), len(taught)), replace=False)])
+        rows = np.concatenate(
+            [validation, self.rng.choice(training, min(len(validation), len(training)), replace=False)]
+        )
         for part in np.array_split(self.rng.permutation(rows), math.ceil(len(rows) / BATCH)):
             self.step(part)
         progress.report(self.stage, 1)
 
 
 def fit(
-    model: ClickModel, examples: Examples, clicked: np.ndarray, taught: int, options: ClickOptions, device: torch.device
+    model: ClickModel, examples: Examples, clicked: np.ndarray, split: int, options: ClickOptions, device: torch.device
 ) -> tuple[ClickModel, np.ndarray, float]:
-    """The rows from `taught` on are for validation. Returns the model, their unseen logits, and the epochs."""
-    tokens = model.table.num_embeddings
-    if options.model == "dlrm" and team.size() > 1:
-        model.table = Shard(model.table)
-    trainer, parts = (
-        Trainer(model.to(device), examples, clicked, options, tokens),
-        np.split(np.arange(len(examples)), [taught]),
-    )
-    logits, epochs = trainer.fit(*parts)
-    trainer.catch_up(*parts)
-    team.agree_on_statistics(model)
+    """The rows from `split` on are for validation. Returns the model, their unseen logits, and the epochs."""
+    trainer = Trainer(model.to(device), examples, clicked, options)
+    training, validation = np.split(np.arange(len(examples)), [split])
+    logits, epochs = trainer.fit(training, validation)
+    trainer.catch_up(training, validation)
     if isinstance(model.table, Shard):
         model.table = torch.nn.Embedding.from_pretrained(model.table.gathered(), freeze=False, sparse=True)
     model.zero_grad()

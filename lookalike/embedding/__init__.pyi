@@ -1,14 +1,13 @@
-from . import encoder as encoder
 from .encoder import (
-    DESCRIPTION_FILE as DESCRIPTION_FILE,
+    ENCODER_FILE as ENCODER_FILE,
     WIDTH as WIDTH,
-    Description as Description,
     Encoded as Encoded,
     Encoder as Encoder,
+    EncoderDescription as EncoderDescription,
 )
 from .options import Merge as Merge, Negatives as Negatives, TrainOptions as TrainOptions
-from .training import (
-    Sample as Sample,
+from .pipeline import (
+    TrainingSample as TrainingSample,
     read_sample as read_sample,
     sample_of as sample_of,
     train_encoder as train_encoder,

@@ -12,14 +12,14 @@ from pydantic import BaseModel
 from lookalike.cluster import weights_of, with_weights
 from lookalike.embedding.factors import Factors, weighted_items, weighted_tags
 from lookalike.embedding.inputs import Layout
-from lookalike.embedding.network import Shape, UserModel
-from lookalike.features import MEASURES, Context, Fields, Hidden, People, Space, encode_all, spans
+from lookalike.embedding.user_model import Shape, UserModel
+from lookalike.features import MEASURES, Context, Fields, Mask, People, Space, encode_all, spans
 from lookalike.store import Dataset, arrays
 
 WIDTH = 128
 FACTORS = 50  # with the network's 64 and the 14 measures of activity, they make up WIDTH
 PEOPLE_AT_ONCE = 4096
-DESCRIPTION_FILE, WEIGHTS_FILE = "encoder.json", "encoder.safetensors"
+ENCODER_FILE, WEIGHTS_FILE = "encoder.json", "encoder.safetensors"
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,15 @@ class Encoded:
         return Encoded(self.vectors[rows], self.activity[rows], self.items[rows], self.profile[rows])
 
 
-class Description(BaseModel):
+class EncoderDescription(BaseModel):
     space: Space
     shape: Shape
 
 
 @dataclass(frozen=True)
 class Encoder:
+    FILES = ENCODER_FILE, WEIGHTS_FILE
+
     space: Space
     context: Context
     layout: Layout
@@ -72,12 +74,12 @@ class Encoder:
     def at_ages(self, ages: np.ndarray) -> "Encoder":
         return replace(self, context=replace(self.context, ages=ages))
 
-    def encode(self, people: People, hidden: Hidden | None = None) -> Encoded:
-        hidden = hidden or Hidden()
-        people = people.without_events(hidden)
-        if hidden.columns:
-            people = people.without_tokens(self.tokens_of(hidden.columns))
-        shown = ~np.isin(MEASURES, hidden.measures)
+    def encode(self, people: People, mask: Mask | None = None) -> Encoded:
+        mask = mask or Mask()
+        people = people.without_events(mask)
+        if mask.columns:
+            people = people.without_tokens(self.tokens_of(mask.columns))
+        shown = ~np.isin(MEASURES, mask.measures)
         blocks = np.array_split(np.arange(len(people)), 1 + len(people) // PEOPLE_AT_ONCE)
         return Encoded.concat([self.encode_block(Fields(people.take(rows), self.context), shown) for rows in blocks])
 
@@ -96,8 +98,8 @@ class Encoder:
         return marked
 
     def save(self, folder: Path) -> None:
-        description = Description(space=self.space, shape=self.network.shape)
-        (folder / DESCRIPTION_FILE).write_text(description.model_dump_json(), "utf-8")
+        description = EncoderDescription(space=self.space, shape=self.network.shape)
+        (folder / ENCODER_FILE).write_text(description.model_dump_json(), "utf-8")
         arrays.write(
             folder / WEIGHTS_FILE,
             context={"popularity": self.context.popularity},
@@ -110,7 +112,7 @@ class Encoder:
     @classmethod
     def load(cls, folder: Path, dataset: Dataset, ages: np.ndarray) -> "Encoder":
         """Items that are newer than the model are known by their columns alone."""
-        description = Description.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
+        description = EncoderDescription.model_validate_json((folder / ENCODER_FILE).read_bytes())
         stored = arrays.read(folder / WEIGHTS_FILE)
         tags = encode_all(description.space.item_columns, dataset.items().collect())
         popularity = stored["context"]["popularity"]

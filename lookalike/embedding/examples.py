@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from lookalike.embedding.inputs import Layout
-from lookalike.embedding.network import Bags
 from lookalike.embedding.sampling import capped_positives
+from lookalike.embedding.user_model import Bags
 from lookalike.features import Fields, People, ragged
 
 TARGET_SHARE = 0.3

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils.extmath import randomized_svd
 
-from lookalike.features import Context, Fields, scale_columns, unit_rows
+from lookalike.features import Context, Fields, ragged
 
 ITEM_RANK, TAG_RANK = 128, 64
 LOOKED_AT = 50_000
@@ -18,12 +18,12 @@ def rarity(counts: np.ndarray) -> np.ndarray:
 
 def weighted_items(fields: Fields) -> sp.csr_array:
     """Rare items count for more, and a long history for only a little more than a short one."""
-    return unit_rows(scale_columns(fields.items, rarity(fields.context.popularity)), 0.75)
+    return ragged.unit_rows(ragged.scale_columns(fields.items, rarity(fields.context.popularity)), 0.75)
 
 
 def weighted_tags(context: Context) -> sp.csr_array:
     """Items by tags, with common tags turned down."""
-    return unit_rows(scale_columns(context.tags, rarity(context.popularity @ (context.tags > 0))))
+    return ragged.unit_rows(ragged.scale_columns(context.tags, rarity(context.popularity @ (context.tags > 0))))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 
-from lookalike.embedding.network import Bags
+from lookalike.embedding.user_model import Bags
 from lookalike.features import MEASURES, Fields, Space, ragged
 
 MOST_ITEMS = 50_000

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lookalike.features import owners
+from lookalike.features import ragged
 
 MOST_POSITIVES = 50
 NEGATIVES_PER_POSITIVE = 10
@@ -25,7 +25,7 @@ def log_uniform(classes: int, shape: tuple[int, ...], rng: np.random.Generator) 
 
 def capped_positives(targets: sp.csr_array, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """(row, column) pairs: at most `MOST_POSITIVES` random ones from each row."""
-    rows = owners(targets.indptr)
+    rows = ragged.owners(targets.indptr)
     shuffled = np.argsort(rows + rng.random(len(rows)))
     kept = shuffled[np.arange(len(rows)) - targets.indptr[rows] < MOST_POSITIVES]
     return rows[kept], targets.indices[kept]

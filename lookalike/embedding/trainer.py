@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lookalike.cluster import team
+from lookalike.cluster import workers
 from lookalike.common import progress
 from lookalike.embedding import sampling
 from lookalike.embedding.examples import Batch, Classes, Examples
-from lookalike.embedding.network import UserModel
 from lookalike.embedding.options import TrainOptions
+from lookalike.embedding.user_model import UserModel
 from lookalike.features import People
 
 STAGE = "Learning user vectors"
@@ -47,9 +47,8 @@ class Classifier(nn.Module):
     def forward(self, batch: Batch, rng: np.random.Generator) -> Tensor:
         vectors = self.model(batch.bags.to(self.bias.device)) * self.scale.exp()
         tasks = zip((1, CATEGORY_WEIGHT), self.classes, batch.positives, strict=False)
-        return torch.stack(
-            [weight * self.loss(vectors, task.tokens, *pairs, rng) for weight, task, pairs in tasks]
-        ).sum()
+        losses = [weight * self.loss(vectors, task.tokens, *pairs, rng) for weight, task, pairs in tasks]
+        return torch.stack(losses).sum()
 
     def loss(
         self, vectors: Tensor, tokens: np.ndarray, rows: np.ndarray, ranks: np.ndarray, rng: np.random.Generator
@@ -75,8 +74,9 @@ def fit(
     model: UserModel, examples: Examples, people: People, held_out: People, options: TrainOptions, device: torch.device
 ) -> tuple[UserModel, Outcome]:
     """Train until the held-out loss stops falling, and keep the best weights. Workers share each batch."""
-    rng = np.random.default_rng(options.random_seed + team.rank())
+    rng = np.random.default_rng(options.random_seed + workers.rank())
     classifier = Classifier(model, examples.classes, options.negatives == "shared").to(device)
+    parallel = workers.data_parallel(classifier)
     optimizer = torch.optim.AdamW(classifier.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
     size = int(np.clip(EVENTS_PER_BATCH / (1 + people.histories.lengths.mean()), 64, 1024))
     size = min(size, len(people))
@@ -87,17 +87,14 @@ def fit(
         classifier.train()
         for step in range(steps):
             progress.report(STAGE, 1 - 0.8 ** (epoch - 1 + step / steps))
-            batch = examples.batch(
-                people.take(rng.choice(len(people), max(2, size // team.size()), replace=False)), rng
-            )
+            rows = rng.choice(len(people), max(2, size // workers.size()), replace=False)
+            batch = examples.batch(people.take(rows), rng)
             optimizer.zero_grad()
-            classifier(batch, rng).backward()
-            team.add_gradients(classifier.parameters(), average=True)
+            parallel(batch, rng).backward()
             optimizer.step()
-        team.agree_on_statistics(model)
         with torch.no_grad():
-            team.add_up([measured := classifier.eval()(check, np.random.default_rng(0))], average=True)
-        loss = measured.item()
+            own_loss = classifier.eval()(check, np.random.default_rng(0)).item()
+        loss = float(workers.joined(np.array([own_loss])).mean())  # so that all workers stop together
         stale = 0 if loss < best * (1 - LEAST_GAIN) else stale + 1
         if loss < best:
             best, best_weights = loss, copy.deepcopy(model.state_dict())

@@ -8,8 +8,8 @@ from .columns import (
     spans as spans,
 )
 from .fields import Context as Context, Fields as Fields
-from .hidden import Hidden as Hidden, Mask as Mask
-from .history import Histories as Histories, event_weight as event_weight
+from .history import Histories as Histories, is_among as is_among
+from .mask import Mask as Mask
 from .people import People as People
 from .privacy import (
     PERSONAL as PERSONAL,
@@ -18,7 +18,6 @@ from .privacy import (
     screened as screened,
     without_sensitive_values as without_sensitive_values,
 )
-from .ragged import owners as owners, row_sums as row_sums, scale_columns as scale_columns, unit_rows as unit_rows
 from .space import (
     FEWEST_ITEMS as FEWEST_ITEMS,
     FEWEST_PEOPLE as FEWEST_PEOPLE,

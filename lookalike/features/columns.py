@@ -72,11 +72,8 @@ class Column(BaseModel):
         return pl.Enum([f"\0{token}" if value is None else value for token, value in enumerate(self.values)])
 
     def tokens(self, pieces: pl.Series) -> np.ndarray:
-        return (
-            (pieces.cast(self.vocabulary, strict=False).to_physical().cast(pl.Int32) + 1)
-            .fill_null(0)
-            .to_numpy(writable=True)
-        )
+        places = pieces.cast(self.vocabulary, strict=False).to_physical().cast(pl.Int32)
+        return (places + 1).fill_null(0).to_numpy(writable=True)
 
     def pieces(self, cells: pl.Series) -> pl.DataFrame:
         """Each cell's distinct values or words: row, piece."""

@@ -11,6 +11,15 @@ from lookalike.features import ragged
 from lookalike.ingest import event_weight
 
 
+def is_among(persons: np.ndarray) -> pl.Expr:
+    """A filter for the rows of `persons`, which are in rising order. Its range lets a scan skip most of a file."""
+    if not len(persons):
+        return pl.lit(False)
+    in_range = pl.col("person").is_between(*persons[[0, -1]].tolist())
+    has_gaps = persons[-1] - persons[0] >= len(persons)
+    return in_range & pl.col("person").is_in(pl.Series(persons, dtype=pl.Int32).implode()) if has_gaps else in_range
+
+
 @dataclass(frozen=True)
 class Histories:
     starts: np.ndarray
@@ -22,12 +31,8 @@ class Histories:
     @classmethod
     def read(cls, events: pl.LazyFrame, persons: np.ndarray, end: float) -> "Histories":
         """The histories of `persons`, which are in rising order. `end` is in days since 1970."""
-        person = pl.col("person")
-        wanted = person.is_between(*persons[[0, -1]].tolist()) if len(persons) else pl.lit(False)
-        if len(persons) and persons[-1] - persons[0] >= len(persons):
-            wanted &= person.is_in(pl.Series(persons, dtype=pl.Int32).implode())
         rows = (
-            events.filter(wanted)
+            events.filter(is_among(persons))
             .select("person", "item", "timestamp", weight=event_weight(), value=pl.col("value").fill_null(0))
             .collect(engine="streaming")
             .sort("person", "timestamp", "item", "weight", "value")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.sparse as sp
 
-from lookalike.features.hidden import Hidden
 from lookalike.features.history import Histories
+from lookalike.features.mask import Mask
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,16 @@ class People:
         profile.eliminate_zeros()
         return People(self.histories.where(shown[self.histories.owner]), profile)
 
-    def without_events(self, hidden: Hidden) -> "People":
-        if not (hidden.items or hidden.weights or hidden.days):
+    def without_events(self, mask: Mask) -> "People":
+        if not (mask.items or mask.weights or mask.days):
             return self
         events = self.histories
-        marked = np.isin(events.item, hidden.items) | np.isin(events.weight, np.array(hidden.weights, np.float32))
-        return self.with_events(~marked & (events.age >= hidden.days))
+        marked = np.isin(events.item, mask.items) | np.isin(events.weight, np.array(mask.weights, np.float32))
+        return self.with_events(~marked & (events.age >= mask.days))
 
-    def without_tokens(self, hidden: np.ndarray) -> "People":
-        """Blank the profile tokens that `hidden` marks."""
+    def without_tokens(self, mask: np.ndarray) -> "People":
+        """Blank the profile tokens that `mask` marks."""
         profile = self.profile.copy()
-        profile.data[hidden[profile.indices]] = 0
+        profile.data[mask[profile.indices]] = 0
         profile.eliminate_zeros()
         return replace(self, profile=profile)

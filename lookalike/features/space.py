@@ -7,7 +7,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from lookalike.features.columns import Column, cells_of, encode_all
-from lookalike.features.history import Histories
+from lookalike.features.history import Histories, is_among
 from lookalike.features.people import People
 from lookalike.features.privacy import reason_to_leave_out, screened, without_sensitive_values
 from lookalike.store import Dataset
@@ -79,8 +79,7 @@ def profiles_of(dataset: Dataset, persons: np.ndarray, names: list[str] | None =
     if names is not None:
         profiles = profiles.select(pl.selectors.by_name("person", *names, require_all=False))
     span = profiles.slice(int(persons[0]), int(persons[-1] - persons[0]) + 1)
-    wanted = pl.col("person").is_in(pl.Series(persons, dtype=pl.Int32).implode())
-    return span.filter(wanted).collect(engine="streaming")
+    return span.filter(is_among(persons)).collect(engine="streaming")
 
 
 def clock_of(dataset: Dataset) -> tuple[float, np.ndarray]:

@@ -1,9 +1,9 @@
-"""Lift and recall, from the places of hidden seed members."""
+"""Lift and recall, from the places of held-out seed members."""
 
 import numpy as np
 from pydantic import BaseModel
 
-from lookalike.insights.trial import Trial
+from lookalike.insights.evaluation import HeldOutRanks
 
 Z = 1.96
 # Folds share their members, which makes chance results spread about 1.5 times as widely as the usual.
@@ -33,11 +33,11 @@ class Quality(BaseModel):
     suggested_reach: float | None
 
     @classmethod
-    def of(cls, trial: Trial) -> "Quality":
-        curve = [measure(trial, 0, reach) for reach in REACHES if reach >= narrowest(trial)]
-        distinctive = is_distinctive(trial) and max(point.lift for point in curve) >= LEAST_LIFT
+    def of(cls, ranks: HeldOutRanks) -> "Quality":
+        curve = [measure(ranks, 0, reach) for reach in REACHES if reach >= narrowest(ranks)]
+        distinctive = is_distinctive(ranks) and max(point.lift for point in curve) >= LEAST_LIFT
         suggested = max(curve[:-1], key=agreement).reach if distinctive and len(curve) > 1 else None
-        return cls(distinctive=distinctive, held_out=len(trial.places), curve=curve, suggested_reach=suggested)
+        return cls(distinctive=distinctive, held_out=len(ranks.places), curve=curve, suggested_reach=suggested)
 
     def at(self, reach: float) -> tuple[float, float]:
         """Lift and recall, read off the curve."""
@@ -51,26 +51,26 @@ class Quality(BaseModel):
         return recall / (end - start), recall
 
 
-def narrowest(trial: Trial) -> float:
-    return min(1, FEWEST_PLACES / max(trial.others, 1))
+def narrowest(ranks: HeldOutRanks) -> float:
+    return min(1, FEWEST_PLACES / max(ranks.others, 1))
 
 
-def measure(trial: Trial, start: float, end: float) -> Point:
+def measure(ranks: HeldOutRanks, start: float, end: float) -> Point:
     """The slice of the ranking between two places."""
-    end = min(1, max(end, start + narrowest(trial)))
-    start = max(0, min(start, end - narrowest(trial)))
+    end = min(1, max(end, start + narrowest(ranks)))
+    start = max(0, min(start, end - narrowest(ranks)))
     reach = end - start
 
     def recall_of(places: np.ndarray, first: float = start, last: float = end) -> float:
         return float(((places >= first) & (places < last)).mean())
 
-    recall = recall_of(trial.places)
-    low, high = wilson(recall, len(trial.places))
+    recall = recall_of(ranks.places)
+    low, high = wilson(recall, len(ranks.places))
     # The slice's edges are estimates too, since they come from a sample of the base.
-    slack = Z * np.sqrt(reach * (1 - reach) / max(trial.others, 1))
-    down = np.hypot(recall - low, recall - recall_of(trial.places, last=end - slack))
-    up = np.hypot(high - recall, recall_of(trial.places, last=end + slack) - recall)
-    active = None if trial.places_by_activity is None else recall_of(trial.places_by_activity)
+    slack = Z * np.sqrt(reach * (1 - reach) / max(ranks.others, 1))
+    down = np.hypot(recall - low, recall - recall_of(ranks.places, last=end - slack))
+    up = np.hypot(high - recall, recall_of(ranks.places, last=end + slack) - recall)
+    active = None if ranks.places_by_activity is None else recall_of(ranks.places_by_activity)
     return Point(
         reach=reach,
         recall=recall,
@@ -88,10 +88,10 @@ def wilson(share: float, count: int) -> tuple[float, float]:
     return (centre - spread) / (1 + pull), (centre + spread) / (1 + pull)
 
 
-def is_distinctive(trial: Trial) -> bool:
+def is_distinctive(ranks: HeldOutRanks) -> bool:
     """Do members lie nearer the top than chance allows? (1 - place)³ has mean 1/4 and variance 9/112 by chance."""
-    error = np.sqrt(9 / 112 * (1 / len(trial.places) + 1 / max(trial.others, 1)))
-    return bool(((1 - trial.places) ** 3).mean() - 1 / 4 > DISTINCTIVE_Z * error)
+    error = np.sqrt(9 / 112 * (1 / len(ranks.places) + 1 / max(ranks.others, 1)))
+    return bool(((1 - ranks.places) ** 3).mean() - 1 / 4 > DISTINCTIVE_Z * error)
 
 
 def agreement(point: Point) -> float:

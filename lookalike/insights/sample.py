@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from lookalike.audiences import Audience
 from lookalike.insights.why import Why, explain
-from lookalike.scoring import models
+from lookalike.scoring import current_model
 from lookalike.seeds import seeds
 
 EXPLAINED = 200
@@ -27,7 +27,7 @@ class Sample(BaseModel):
 
 
 def make_sample(audience: Audience) -> Sample:
-    model = models.current(audience.store)
+    model = current_model(audience.store)
     members = audience.reachable(model.dataset)["person"]
     # First, since it refuses a seed with too few people left to draw.
     best = explain(audience, model.dataset.user_ids(members.head(EXPLAINED).to_numpy()).to_list())

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from lookalike.features import Column, Hidden, Histories, as_numbers, profiles_of, ragged, spans
+from lookalike.features import Column, Histories, Mask, as_numbers, profiles_of, ragged, spans
 from lookalike.scoring import Model
 
 Kind = Literal["item", "category", "activity", "profile"]
@@ -24,13 +24,13 @@ class Traits:
     labels: np.ndarray
 
     @classmethod
-    def of(cls, model: Model, groups: list[np.ndarray], hidden: Hidden) -> "Traits":
+    def of(cls, model: Model, groups: list[np.ndarray], mask: Mask) -> "Traits":
         """The traits of the base's sample and of `groups`, without those that define the seed."""
         persons = np.unique(np.concatenate([model.base.sample, *groups]))
         typical = np.searchsorted(persons, model.base.sample)
-        histories = model.base.people(persons).without_events(hidden).histories
-        blocks = [*item_traits(model, histories), *activity_traits(histories, typical, hidden)]
-        columns = [column for column in model.encoder.space.profile_columns if column.name not in hidden.columns]
+        histories = model.base.people(persons).without_events(mask).histories
+        blocks = [*item_traits(model, histories), *activity_traits(histories, typical, mask)]
+        columns = [column for column in model.encoder.space.profile_columns if column.name not in mask.columns]
         profiles = profiles_of(model.dataset, persons, [column.name for column in columns])
         blocks += [profile_traits(one, profiles[one.name], typical) for one in columns if one.name in profiles]
         table = sp.hstack([block[0] > 0 for block in blocks], format="csr", dtype=np.float32)
@@ -58,7 +58,7 @@ def item_traits(model: Model, histories: Histories) -> list[Block]:
     return blocks
 
 
-def activity_traits(histories: Histories, typical: np.ndarray, hidden: Hidden) -> list[Block]:
+def activity_traits(histories: Histories, typical: np.ndarray, mask: Mask) -> list[Block]:
     active = histories.lengths > 0
     ages = np.append(histories.age, np.nan)
     measures = {
@@ -67,7 +67,7 @@ def activity_traits(histories: Histories, typical: np.ndarray, hidden: Hidden) -
         "days since last": ("Days since last event", ages[np.where(active, histories.starts[1:] - 1, -1)]),
         "days since first": ("Days since first event", ages[np.where(active, histories.starts[:-1], -1)]),
     }
-    shown = (pair for name, pair in measures.items() if name not in hidden.measures)
+    shown = (pair for name, pair in measures.items() if name not in mask.measures)
     return [in_quarters(label, values.round(), typical, "activity") for label, values in shown]
 
 

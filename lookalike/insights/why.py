@@ -7,7 +7,7 @@ from lookalike.common import InputError
 from lookalike.insights.factors import share_of, standing_out, strongest
 from lookalike.insights.groups import Clusters, group_name
 from lookalike.insights.traits import Kind, Traits
-from lookalike.scoring import course_for, models
+from lookalike.scoring import current_model, masked_seed
 
 MOST_PEOPLE = 1000
 REASONS = 3
@@ -42,14 +42,14 @@ class Why(BaseModel):
 def explain(audience: Audience, user_ids: list[str]) -> list[Why]:
     if len(user_ids) > MOST_PEOPLE:
         raise InputError(f"Ask about {MOST_PEOPLE:,} people or fewer at a time.")
-    model = models.current(audience.store)
+    model = current_model(audience.store)
     members = places_of(audience, model.dataset, user_ids)
     persons = members["person"].to_numpy()
-    course, base = course_for(model, audience.seed_version), model.base.sample
-    traits = Traits.of(model, [course.persons, persons], course.hidden)
-    in_seed, in_base = traits.counts(course.persons), traits.counts(base)
-    strengths = standing_out(in_seed, len(course.persons), in_base, len(base))
-    groups = Clusters.of(course.lesson.seed.vectors).nearest(model.base.vectors(persons))
+    masked, base = masked_seed(model, audience.seed_version), model.base.sample
+    traits = Traits.of(model, [masked.persons, persons], masked.mask)
+    in_seed, in_base = traits.counts(masked.persons), traits.counts(base)
+    strengths = standing_out(in_seed, len(masked.persons), in_base, len(base))
+    groups = Clusters.of(masked.training.seed.vectors).nearest(model.base.vectors(persons))
     rows, found = traits.rows(persons), []
     places = members.select("rank", "score", left_out="reason").to_dicts()
     for number, (user_id, place) in enumerate(zip(user_ids, places, strict=True)):
@@ -58,7 +58,7 @@ def explain(audience: Audience, user_ids: list[str]) -> list[Why]:
             Reason(
                 kind=traits.kinds[trait],
                 label=traits.labels[trait],
-                seed=in_seed[trait] / len(course.persons),
+                seed=in_seed[trait] / len(masked.persons),
                 base=share_of(in_base[trait], len(base)),
             )
             for trait in own[strongest(strengths[own], REASONS)]

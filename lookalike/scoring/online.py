@@ -8,9 +8,8 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from lookalike.common import NotFound, NotReady
-from lookalike.scoring import models
-from lookalike.scoring.models import Model
-from lookalike.scoring.seed_models import Prepared, latest
+from lookalike.scoring.model_version import Model, current_model, published_model
+from lookalike.scoring.preparation import PreparedSeed, seed_model_row
 from lookalike.scoring.similar import nearest_to
 from lookalike.seeds import seeds
 from lookalike.store import Dataset, SeedRow, Store, state_of
@@ -40,7 +39,7 @@ class Snapshot:
 
     dataset: Dataset | None = None
     model: Model | None = None
-    seeds: dict[str, Prepared | None] = field(default_factory=dict)
+    seeds: dict[str, PreparedSeed | None] = field(default_factory=dict)
 
     def renewed(self, store: Store) -> "Snapshot":
         """Today's state, loaded in full. A seed keeps its old model until the new one is built."""
@@ -48,9 +47,9 @@ class Snapshot:
             with store.transaction() as session:
                 state = state_of(session)
             dataset = store.dataset() if state.data_version else None
-            model = models.published(store) if state.model_version else None
+            model = published_model(store) if state.model_version else None
             if model and model.version.damaged():
-                model = models.current(store)
+                model = current_model(store)
             found = self.seed_models(store, model) if model else dict.fromkeys(seed.name for seed in seeds.every(store))
             if dataset:
                 dataset.load()
@@ -61,17 +60,19 @@ class Snapshot:
                 prepared.model.base.load()
         return Snapshot(dataset, model, found)
 
-    def seed_models(self, store: Store, model: Model) -> dict[str, Prepared | None]:
+    def seed_models(self, store: Store, model: Model) -> dict[str, PreparedSeed | None]:
         held = {prepared.seed.key: prepared for prepared in self.seeds.values() if prepared and can_serve(prepared)}
         vectors = {known.version.name: known for known in (*(prepared.model for prepared in held.values()), model)}
         found = {}
         with store.transaction() as session:
             for seed in session.scalars(select(SeedRow)):
-                row, prepared = latest(session, seed), held.get(seed.key)
+                row, prepared = seed_model_row(session, seed), held.get(seed.key)
                 if row and not (prepared and prepared.version.name == row.version):
                     if row.model_version not in vectors:
                         vectors[row.model_version] = Model(store.open(row.model_version), model.dataset, is_fresh=False)
-                    stored = Prepared(vectors[row.model_version], seeds.opened(store, seed), store.open(row.version))
+                    stored = PreparedSeed(
+                        vectors[row.model_version], seeds.opened(store, seed), store.open(row.version)
+                    )
                     if not (stored.version.damaged() or stored.model.version.damaged()):
                         prepared = stored
                 found[seed.name] = prepared
@@ -85,7 +86,8 @@ class Snapshot:
 
     def scores(self, user_id: str, names: list[str]) -> Scores:
         """Against the named seeds, or against all that are ready."""
-        (dataset, person), found, encoded = self.person(user_id), [], {}
+        dataset, person = self.person(user_id)
+        found, encoded = [], {}
         for name in names or [name for name, prepared in self.seeds.items() if prepared]:
             if name not in self.seeds:
                 raise NotFound(f"There is no seed named {name[:100]!r}.")
@@ -95,7 +97,7 @@ class Snapshot:
             version, base = prepared.model.version.name, with_person(prepared.model, person).base
             if version not in encoded:
                 encoded[version] = base.one(person)
-            score, ranking = float(prepared.seed_model.score(encoded[version])[0]), prepared.ranking
+            score, ranking = float(prepared.seed_model.score(encoded[version])[0]), prepared.sorted_scores
             percentile = round(100 * int(ranking.searchsorted(np.float32(score))) / len(ranking), 2)
             found.append(SeedScore(seed=name, score=round(score, 4), percentile=percentile, model_version=version))
         return Scores(user_id=user_id, reachable=bool(dataset.reachable[person]), scores=found)
@@ -107,7 +109,7 @@ class Snapshot:
         return nearest_to(with_person(self.model, person).base, dataset, person, count)
 
 
-def can_serve(held: Prepared) -> bool:
+def can_serve(held: PreparedSeed) -> bool:
     """Vectors are mapped into memory, which outlasts their folder's removal, but not a truncation."""
     version = held.model.version
     return not (version.folder.exists() and version.damaged())

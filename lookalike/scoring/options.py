@@ -1,5 +1,6 @@
-"""The scorers that a user can ask for."""
+"""The scorers that a user can ask for. This module is light, so that a command can list them without torch."""
 
 from typing import Literal
 
-Scorer = Literal["blend", "ralm", "centroid", "vector", "items", "niche", "content", "kin", "profile", "trees"]
+# Each but the blend is a file in scorers/. Stored blends know a scorer by its position, so add new ones at the end.
+ScorerName = Literal["blend", "centroid", "vector", "items", "niche", "content", "kin", "profile", "ralm", "trees"]

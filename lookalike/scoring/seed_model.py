@@ -1,4 +1,4 @@
-"""A seed model: the members fitted to one seed, and their blend."""
+"""A seed model: the scorers fitted to one seed, and their blend. RALM's own is in scorers/ralm.py."""
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -6,85 +6,71 @@ from pathlib import Path
 import numpy as np
 
 from lookalike.embedding import Encoded
-from lookalike.scoring.blend import Blend, Evidence
-from lookalike.scoring.forest import Forest
-from lookalike.scoring.learners import Lesson
-from lookalike.scoring.members import MEMBERS, TREES, Members, Scale
-from lookalike.scoring.options import Scorer
-from lookalike.scoring.priors import Priors
-from lookalike.scoring.ralm import Ralm, SeedRalm
+from lookalike.scoring.blend import Blend, RankingCase
+from lookalike.scoring.ensemble import NAMES, Ensemble, Scale
+from lookalike.scoring.offline.pretraining import Pretrained
+from lookalike.scoring.options import ScorerName
+from lookalike.scoring.scorers.interface import Settings
+from lookalike.scoring.training_set import TrainingSet
 from lookalike.store import arrays
 
 FILE = "seed-model.safetensors"
-FOLDS, TREES_PER_FOLD = 3, 16
-OTHERS = 4000
-PRIOR_STRENGTH = 50  # about as many members must disagree with the prior before it gives way
-LEAST_WEIGHT = 0.05
+FOLDS = 3
+NEGATIVES = 4000
+PRIOR_STRENGTH = 50  # about as many members must disagree with the pretrained blend before it gives way
+LEAST_WEIGHT = 0.05  # below this, the trees are not worth their time
 
 
 @dataclass(frozen=True)
 class SeedModel:
-    members: Members
+    ensemble: Ensemble
     scale: Scale
     blend: Blend
     shown: np.ndarray  # for each measure of activity: may the blend see it?
 
     @classmethod
-    def fit(cls, lesson: Lesson, priors: Priors, scorer: Scorer = "blend") -> "SeedModel":
-        names = [name for name in MEMBERS if scorer in (name, "blend")]
-        others = lesson.background.people.take(lesson.others[:OTHERS])
+    def fit(cls, training: TrainingSet, pretrained: Pretrained, scorer: ScorerName = "blend") -> "SeedModel":
+        names = [name for name in NAMES if scorer in (name, "blend")]
+        negatives = training.base_sample.people.take(training.negatives[:NEGATIVES])
         if scorer != "blend":
             blend = Blend.even(names)
-        elif lesson.bought:
+        elif training.bought:
             # Past buyers are no evidence of what next buyers look like; the log's own campaigns are.
-            blend = priors.next_buyers
+            blend = pretrained.next_buyers
         else:
-            evidence = held_out_evidence(lesson, priors.ralm, others)
-            blend = priors.resemblance.fit(evidence, PRIOR_STRENGTH, bend=False)
-        if blend.weights[TREES] < LEAST_WEIGHT and "trees" in names:
+            cases = cross_validated(training, Settings(pretrained.ralm, quick=True), negatives)
+            blend = pretrained.resemblance.fit(cases, PRIOR_STRENGTH, bend=False)
+        if blend.weights[NAMES.index("trees")] < LEAST_WEIGHT and "trees" in names:
             names.remove("trees")
-        members = Members.fit(lesson, priors.ralm, names)
-        return cls(
-            members, Scale.of(members.scores(others)), blend, np.ptp(lesson.background.people.activity, axis=0) > 0
-        )
-
-    def features(self, people: Encoded) -> np.ndarray:
-        return self.scale.features(self.members.scores(people), people.activity * self.shown)
+        ensemble = Ensemble.fit(training, Settings(pretrained.ralm), names)
+        shown = np.ptp(training.base_sample.people.activity, axis=0) > 0
+        return cls(ensemble, Scale.of(ensemble.scores(negatives)), blend, shown)
 
     def score(self, people: Encoded) -> np.ndarray:
-        return self.blend(self.features(people))
+        return self.blend(self.scale.features(self.ensemble.scores(people), people.activity * self.shown))
 
     def save(self, folder: Path) -> None:
-        members = self.members
-        arrays.write(
-            folder / FILE,
-            linear=members.linear,
-            ralm=asdict(members.ralm) if members.ralm else {},
-            forest=asdict(members.forest) if members.forest else {},
-            scale=asdict(self.scale),
-            blend=asdict(self.blend),
-            activity={"shown": self.shown},
-        )
+        own = {"scale": asdict(self.scale), "blend": asdict(self.blend), "activity": {"shown": self.shown}}
+        arrays.write(folder / FILE, **self.ensemble.arrays(), **own)
 
     @classmethod
     def load(cls, folder: Path) -> "SeedModel":
         stored = arrays.read(folder / FILE)
-        forest = Forest(**stored["forest"]) if "forest" in stored else None
-        members = Members(stored["linear"], SeedRalm(**stored["ralm"]) if "ralm" in stored else None, forest)
-        return cls(members, Scale(**stored["scale"]), Blend(**stored["blend"]), stored["activity"]["shown"])
+        scale, blend = Scale.from_arrays(stored["scale"]), Blend.from_arrays(stored["blend"])
+        return cls(Ensemble.from_arrays(stored), scale, blend, stored["activity"]["shown"])
 
 
-def held_out_evidence(lesson: Lesson, ralm: Ralm, others: Encoded) -> list[Evidence]:
-    """How each member scores people of the seed, and people at large, that it was not fitted to."""
-    names = [name for name in MEMBERS if name != "trees" or lesson.background.people.profile.nnz]
-    count = min(len(others), len(lesson.others) // 2) or 1
-    unseen = others.take(np.arange(count))
-    rest = replace(lesson, others=lesson.others[count:] if len(lesson.others) > 1 else lesson.others)
-    fold, found = np.arange(len(lesson.seed)) % FOLDS, []
+def cross_validated(training: TrainingSet, settings: Settings, negatives: Encoded) -> list[RankingCase]:
+    """How each scorer scores members of the seed, and negatives, that it was not fitted to."""
+    names = [name for name in NAMES if name != "trees" or training.base_sample.people.profile.nnz]
+    count = min(len(negatives), len(training.negatives) // 2) or 1
+    unseen = negatives.take(np.arange(count))
+    rest = replace(training, negatives=training.negatives[count:]) if len(training.negatives) > 1 else training
+    fold, cases = np.arange(len(training.seed)) % FOLDS, []
     for number in range(FOLDS):
-        members = Members.fit(rest.of(np.flatnonzero(fold != number)), ralm, names, TREES_PER_FOLD)
-        true, at_large = lesson.seed.take(np.flatnonzero(fold == number)), members.scores(unseen)
-        scale, weights = Scale.of(at_large), lesson.weights[fold == number] / lesson.weights.mean()
-        features = scale.features(members.scores(true), true.activity), scale.features(at_large, unseen.activity)
-        found.append(Evidence(features[0], weights, features[1]))
-    return found
+        ensemble = Ensemble.fit(rest.subset(np.flatnonzero(fold != number)), settings, names)
+        held_out, at_large = training.subset(np.flatnonzero(fold == number)), ensemble.scores(unseen)
+        scale, weights = Scale.of(at_large), held_out.weights / training.weights.mean()
+        positives = scale.features(ensemble.scores(held_out.seed), held_out.seed.activity)
+        cases.append(RankingCase(positives, weights, scale.features(at_large, unseen.activity)))
+    return cases

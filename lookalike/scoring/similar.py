@@ -4,32 +4,29 @@ import numpy as np
 import polars as pl
 
 from lookalike.common import InputError
-from lookalike.scoring import models
-from lookalike.scoring.base import Base
+from lookalike.scoring.index.encoded_base import EncodedBase
+from lookalike.scoring.model_version import current_model
 from lookalike.store import Dataset, Store, steady
 
-MOST_PEOPLE = 10_000
+MOST_SIMILAR = 10_000
 SPARE = 20  # the index is approximate, so a few more are fetched and compared exactly
 
 
 @steady
 def similar(store: Store, user_id: str, count: int) -> pl.DataFrame:
-    if not 1 <= count <= MOST_PEOPLE:
-        raise InputError(f"Ask for 1 to {MOST_PEOPLE:,} similar people.")
-    model = models.current(store)
+    if not 1 <= count <= MOST_SIMILAR:
+        raise InputError(f"Ask for 1 to {MOST_SIMILAR:,} similar people.")
+    model = current_model(store)
     return nearest_to(model.base, model.dataset, int(model.dataset.persons([user_id])[0]), count)
 
 
-def nearest_to(base: Base, dataset: Dataset, person: int, count: int) -> pl.DataFrame:
+def nearest_to(base: EncodedBase, dataset: Dataset, person: int, count: int) -> pl.DataFrame:
     query = base.one(person).vectors[0]
     allowed = dataset.learnable.copy()
     allowed[person] = False
-    bounds = zip(base.partitions, base.starts, base.starts[1:], strict=False)
-    found = [first + part.index.nearest(query, count + SPARE, allowed[first:end])[1] for part, first, end in bounds]
+    fetched = count + SPARE
+    found = [first + part.index.nearest(query, fetched, allowed[first:end])[1] for part, first, end in base.spans()]
     persons = np.sort(np.concatenate(found))
     cosines = (base.vectors(persons) @ query).astype(float).clip(-1, 1)
     best = np.argsort(-cosines, kind="stable")[:count]
     return pl.DataFrame({"user_id": dataset.user_ids(persons[best]), "similarity": cosines[best].round(4)})
-
-
-MOST_SIMILAR = MOST_PEOPLE

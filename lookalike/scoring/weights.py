@@ -20,7 +20,3 @@ def recency_weights(histories: Histories, items: list[int], context: Context) ->
     first = np.zeros(len(histories), np.float32)
     np.maximum.at(first, histories.owner[marked], context.place(histories.age[marked]))
     return 0.15 + np.exp(-first / 0.3)
-
-
-def effective_size(weights: np.ndarray) -> float:
-    return float(weights.sum() ** 2 / (weights**2).sum())

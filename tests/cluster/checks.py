@@ -13,17 +13,18 @@ from pathlib import Path
 import numpy as np
 import ray
 import torch
+from sklearn.metrics import roc_auc_score
 
-from lookalike.cluster import ADDRESS_VARIABLE, for_each, training
+from lookalike.cluster import ADDRESS_VARIABLE, for_each, run_training
 from lookalike.common import progress
 from lookalike.ctr import stored
-from lookalike.ctr.features import Features
+from lookalike.ctr.inputs.features import Features
 from lookalike.ctr.options import ClickOptions
 from lookalike.ctr.sharding import Shard
-from lookalike.ctr.trainer import Trainer
-from lookalike.scoring import base, ranking
+from lookalike.ctr.trainer import Trainer, fit
+from lookalike.scoring.index import encoded_base, ranking
+from lookalike.scoring.preparation import prepare
 from lookalike.scoring.seed_model import SeedModel
-from lookalike.scoring.seed_models import prepare
 from lookalike.store import Store
 from tests import planted
 from tests.ctr import logs
@@ -46,10 +47,10 @@ def start_cluster(folder):
 
 def check_training_and_audiences(folder):
     """Two workers recover a planted group; and that model gives one audience and one file, here and there."""
-    base.PEOPLE_PER_PARTITION, stages = 500, set()
+    encoded_base.PEOPLE_PER_PARTITION, stages = 500, set()
     shop = imported(folder, events=planted.events(), users=planted.users())
     with progress.listening(lambda stage, _: stages.add(stage)):
-        assert shop.train(max_epochs=4).device == "cpu, 2 Ray worker(s)"
+        assert shop.train(max_epochs=4, merge="concat").device == "cpu, 2 Ray worker(s)"
     assert "Learning user vectors" in stages
     shop.add_seed("seed", planted.listed(folder / "seed.csv", planted.in_group(0, 120)))
     there = shop.expand("seed", 150, "there").members()
@@ -101,38 +102,39 @@ def check_both_nodes_work():
     assert len(set(for_each(node, [()] * 8))) == 2
 
 
-def stepped(network, examples, clicked, options, sharded=False):
+def stepped(network, examples, clicked, options):
     """The weights after two steps, and how many rows of the table this process held."""
-    network, tokens = copy.deepcopy(network), network.table.num_embeddings
-    if sharded:
-        network.table = Shard(network.table)
-    trainer = Trainer(network, examples, clicked, options, tokens)
+    network = copy.deepcopy(network)
+    trainer = Trainer(network, examples, clicked, options)
     for rows in np.split(np.arange(202), 2):
         trainer.step(rows)
-    table = network.table.gathered() if sharded else network.table.weight.detach()
+    table = network.table.gathered() if isinstance(network.table, Shard) else network.table.weight.detach()
     return network.state_dict() | {"table.weight": table}, network.table.num_embeddings
 
 
-def stepped_both_ways(given, device):
-    """With the table sharded, and copied as the other models have it. Starting Ray Train costs far more than this."""
-    return stepped(*given, sharded=True), stepped(*given)
+def stepped_and_fitted(steps, fits, device):
+    """In one run, since starting Ray Train costs far more than these do."""
+    return stepped(*steps), [fit(*given, device)[1] for given in fits]
 
 
-def check_click_steps(folder):
-    shop, options = imported(folder, **logs.tastes()), ClickOptions(model="dlrm")
-    dataset = shop.store.dataset()
-    rows = dataset.impressions().collect()
-    features = Features.fit(dataset, rows, options)
-    network, given = stored.network_for(features), (features.examples(rows), rows["clicked"].to_numpy(), options)
-    ((sharded, held), (copied, _)), _ = training.run(
-        partial(stepped_both_ways, (network, *given)), "cpu", 0, Store(folder / "steps")
-    )
-    whole, tokens = stepped(network, *given)
+def check_click_training(folder):
+    """Two workers take the steps that one takes, and the models that read histories train to the end on them."""
+    dataset = imported(folder, **logs.tastes(300)).store.dataset()
+    rows = dataset.impressions().collect().sort("timestamp")
+    clicked, given = rows["clicked"].to_numpy(), {}
+    for model in ("dlrm", "din", "bst"):
+        features = Features.fit(dataset, rows, ClickOptions(model=model, max_epochs=2))
+        given[model] = stored.network_for(features), features.examples(rows), clicked, features.description.options
+    steps = given.pop("dlrm")
+    fits = [(*parts, 2000, options) for *parts, options in given.values()]
+    work = partial(stepped_and_fitted, steps, fits)
+    ((sharded, held), validated), _ = run_training(work, "cpu", 0, Store(folder / "steps"))
+    whole, tokens = stepped(*steps)
     assert held == (tokens + 1) // 2
-    assert not torch.allclose(whole["table.weight"], network.table.weight, atol=1e-3)
+    assert not torch.allclose(whole["table.weight"], steps[0].table.weight, atol=1e-3)
     for name in whole:
         assert torch.allclose(sharded[name], whole[name], atol=2e-5), name
-        assert torch.allclose(copied[name], whole[name], atol=2e-5), name
+    assert all(roc_auc_score(clicked[2000:], logits) > 0.7 for logits in validated)
 
 
 if __name__ == "__main__":
@@ -141,4 +143,4 @@ if __name__ == "__main__":
     os.environ[ADDRESS_VARIABLE] = ADDRESS
     check_both_nodes_work()
     check_a_killed_worker_loses_nothing(check_training_and_audiences(scratch / "audiences"), scratch)
-    check_click_steps(scratch / "clicks")
+    check_click_training(scratch / "clicks")

@@ -6,11 +6,11 @@ import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
-from lookalike.ctr import bst
-from lookalike.ctr.din import Dice
-from lookalike.ctr.dlrm import pairwise_dots
+from lookalike.ctr.inputs.timeline import Timeline
 from lookalike.ctr.metrics import relative_improvement, user_auc
-from lookalike.ctr.timeline import Timeline
+from lookalike.ctr.models import bst
+from lookalike.ctr.models.din import Dice
+from lookalike.ctr.models.dlrm import pairwise_dots
 from lookalike.ctr.trainer import mini_batch_aware_gradient
 from tests.ctr import logs
 from tests.ctr.conftest import imported

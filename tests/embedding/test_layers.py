@@ -7,7 +7,7 @@ import torch
 
 from lookalike.embedding import sampling
 from lookalike.embedding.examples import split_events, split_profile
-from lookalike.embedding.network import AttentionMerge, Bags, Shape, UserModel
+from lookalike.embedding.user_model import AttentionMerge, Bags, Shape, UserModel
 from lookalike.features.history import Histories
 from lookalike.features.people import People
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from lookalike.features.columns import Column, between_knots
-from lookalike.features.history import event_weight
+from lookalike.ingest import event_weight
 
 
 def test_rare_and_missing_values_share_the_blank_token():

@@ -9,7 +9,7 @@ import pytest
 from lookalike import Workspace
 from lookalike.features import privacy
 from lookalike.features.columns import Column
-from lookalike.scoring import models
+from lookalike.scoring import current_model
 from tests import planted
 from tests.conftest import copy_of
 from tests.ctr import logs
@@ -60,7 +60,7 @@ def update(shop, folder, **columns):
 
 def seen_of(shop, **context):
     """One person's vector, and their chance of a click."""
-    vector = models.current(shop.store).base.vectors(shop.store.dataset().persons(["u1"]))
+    vector = current_model(shop.store).base.vectors(shop.store.dataset().persons(["u1"]))
     return vector.tolist(), shop.rank_ads("u1", ["i1"], context=context)["ctr"].item()
 
 
@@ -69,7 +69,7 @@ def test_new_models_leave_a_sensitive_column_out_unless_it_is_allowed(shop):
     left_out = shop.train_ctr("base", max_epochs=1).left_out
     assert left_out == {"custom_3": "sensitive: religion", "audience": "sensitive: health"}
     assert "custom_3" in shop.train(max_epochs=1, allow_sensitive=["custom_3"]).used
-    assert "Muslim" in models.current(shop.store).encoder.space.profile_columns[1].values
+    assert "Muslim" in current_model(shop.store).encoder.space.profile_columns[1].values
 
 
 def test_older_models_stop_reading_a_sensitive_column(shop, tmp_path):

@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 from lookalike import InputError
+from lookalike.insights.evaluation import HeldOutRanks
 from lookalike.insights.quality import Quality, measure
-from lookalike.insights.trial import Trial
 from tests import planted
 from tests.conftest import train
 
@@ -146,9 +146,9 @@ def test_intervals_cover_and_chance_is_rarely_distinctive():
     rng = np.random.default_rng(0)
     covered = called = 0
     for _ in range(300):
-        point = measure(Trial(rng.random(150) ** 2, None, 5000, True), 0, 0.04)
+        point = measure(HeldOutRanks(rng.random(150) ** 2, None, 5000, True), 0, 0.04)
         covered += point.low <= 5 <= point.high
-        called += Quality.of(Trial(rng.random(150), None, 5000, True)).distinctive
+        called += Quality.of(HeldOutRanks(rng.random(150), None, 5000, True)).distinctive
     assert covered >= 280
     assert called <= 3
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lookalike.scoring import base, shortlist
-from lookalike.scoring.ranking import best_of
-from lookalike.scoring.seed_models import prepare
+from lookalike.scoring.index import encoded_base, shortlist
+from lookalike.scoring.index.ranking import best_of
+from lookalike.scoring.preparation import prepare
 from tests import planted
 from tests.conftest import train
 
@@ -15,8 +15,8 @@ def large(tmp_path_factory):
     """Several partitions, and a sample that is only a part of the base, as at full scale."""
     folder = tmp_path_factory.mktemp("large")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(base, "PEOPLE_PER_PARTITION", 7000)
-        patch.setattr(base, "SAMPLE_PEOPLE", 8000)
+        patch.setattr(encoded_base, "PEOPLE_PER_PARTITION", 7000)
+        patch.setattr(encoded_base, "SAMPLE_PEOPLE", 8000)
         workspace = train(folder, events=planted.events(people=20_000))
     workspace.add_seed("seed", planted.listed(folder / "seed.csv", planted.in_group(0)))
     return workspace
@@ -28,7 +28,7 @@ def test_the_shortlist_agrees_with_an_exact_scan(large, scorer, count):
     prepared = prepare(large.store, "seed", scorer)
     people = prepared.model.base
     eligible = np.arange(len(people)) % 7 > 0
-    search = prepared.guide.search(people, eligible, count)
+    search = prepared.proxy.search(people, eligible, count)
     exact, found = (best_of(people, prepared.seed_model, way, eligible, count)[0] for way in (None, search))
     assert len(people.partitions) == 3
     assert search.depth < 0.5
@@ -38,7 +38,7 @@ def test_the_shortlist_agrees_with_an_exact_scan(large, scorer, count):
 
 
 def test_bands_do_not_overlap_even_where_the_shortlist_misses_people(large, monkeypatch):
-    monkeypatch.setattr(shortlist, "FEWEST_WITNESSES", 1)
+    monkeypatch.setattr(shortlist, "FEWEST_SAMPLED", 1)
     bands = [set(band.members()["user_id"]) for band in large.expand_bands("seed", [5, 40, 300, 2000], scorer="ralm")]
     assert [len(band) for band in bands] == [5, 35, 260, 1700]
     assert len(set.union(*bands)) == 2000

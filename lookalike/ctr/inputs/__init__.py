@@ -1,0 +1,1 @@
+"""Turns impressions into the batches that click networks read."""

@@ -1,0 +1,1 @@
+"""The encoded base on disk, and the search for its best people."""

@@ -1,0 +1,31 @@
+"""FAISS, which no other module imports: user vectors at one byte a number, searched by inner product."""
+
+from pathlib import Path
+
+import faiss
+import numpy as np
+
+
+class VectorIndex:
+    """A flat index: an audience is a huge k, at which graph and IVF indexes come back short."""
+
+    def __init__(self, file: Path) -> None:
+        self.codes = faiss.read_index(str(file), faiss.IO_FLAG_MMAP_IFC)
+
+    @staticmethod
+    def write(file: Path, vectors: np.ndarray) -> None:
+        codes = faiss.IndexScalarQuantizer(vectors.shape[1], faiss.ScalarQuantizer.QT_8bit, faiss.METRIC_INNER_PRODUCT)
+        codes.train(vectors)
+        codes.add(vectors)
+        file.write_bytes(faiss.serialize_index(codes).data)
+
+    def products(self, query: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The inner products that a search would find for these rows."""
+        return self.codes.reconstruct_batch(rows) @ query
+
+    def nearest(self, query: np.ndarray, count: int, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Products and rows, best first."""
+        bits = np.packbits(allowed, bitorder="little")
+        among = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))  # type: ignore[call-arg, arg-type]
+        [products], [rows] = self.codes.search(query[None], count, params=among)
+        return products[rows >= 0], rows[rows >= 0]

@@ -1,0 +1,105 @@
+"""Campaigns made from the log, whose right answers are known. RALM and the blend learn from them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from lookalike.embedding import Encoder, TrainingSample
+from lookalike.features import Histories, Mask, People
+from lookalike.scoring.training_set import BaseSample
+from lookalike.scoring.weights import recency_weights
+
+MOST_PEOPLE, MOST_EVENTS = 40_000, 1_200_000
+PER_ROUND = 40
+REMOVED_SHARE = 0.1  # of all (person, item) pairs, in one round
+FEWEST_MEMBERS, MOST_MEMBERS = 20, 1000
+FEWEST_POSITIVES = 2
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """All but `item` are rows of the round's people. Those to be found are always people held out of training."""
+
+    item: int
+    seed: np.ndarray
+    weights: np.ndarray
+    positives: np.ndarray
+    negatives: np.ndarray
+
+
+@dataclass(frozen=True)
+class Round:
+    """Some campaigns, and everyone encoded as though those campaigns' items had never existed."""
+
+    base_sample: BaseSample
+    campaigns: list[Campaign]
+
+
+class CampaignSampler:
+    def __init__(self, encoder: Encoder, sample: TrainingSample, rng: np.random.Generator) -> None:
+        affordable = int(np.searchsorted(sample.people.histories.starts, MOST_EVENTS))
+        count = min(len(sample.people), MOST_PEOPLE, max(affordable, 2000))
+        self.people = sample.people.take(np.arange(count))
+        self.held_out = np.arange(count) < min(sample.held_out, count // 2)
+        self.encoder, self.rng = encoder, rng
+
+    def lists(self, rounds: int) -> Iterator[Round]:
+        """Like a list from another system: some of an item's people are the seed, and the others are to be found."""
+        owners = self.owners(self.people.histories)
+        seeds, positives = (sp.csc_array(owners * rows[:, None]) for rows in (~self.held_out, self.held_out))
+        for items in self.choose(seeds, positives, rounds):
+            found = [self.campaign(item, seeds, positives, self.held_out, None) for item in items]
+            yield self.round(self.encoder, self.people, found)
+
+    def next_buyers(self, percentile: int, window: int, rounds: int) -> Iterator[Round]:
+        """Stop the clock at a percentile of the events' ages: an item's people are the seed, its next ones the aim."""
+        histories, ages = self.people.histories, self.encoder.context.ages
+        before = histories.as_of(ages[percentile])
+        if not len(before.age):
+            return
+        encoder = self.encoder.at_ages(np.percentile(before.age, np.arange(101)))
+        candidates = self.held_out & ((before.lengths > 0) | (histories.lengths == 0))
+        seeds = self.owners(before)
+        later = self.owners(histories.where(histories.age >= ages[percentile - window]))
+        positives = sp.csc_array((later > seeds) * candidates[:, None])
+        for items in self.choose(seeds, positives, rounds):
+            found = [self.campaign(item, seeds, positives, candidates, (before, encoder)) for item in items]
+            yield self.round(encoder, People(before, self.people.profile), found)
+
+    def owners(self, histories: Histories) -> sp.csc_array:
+        return (histories.by_item(histories.weight, self.encoder.context.items) > 0).tocsc()
+
+    def choose(self, seeds: sp.csc_array, positives: sp.csc_array, rounds: int) -> Iterator[list[int]]:
+        """Each round's items, popular ones more often. A round takes out only a small part of the log."""
+        sizes, found = seeds.sum(0), positives.sum(0)
+        usable = np.flatnonzero(
+            (sizes >= FEWEST_MEMBERS) & (sizes < len(self.people) / 3) & (found >= FEWEST_POSITIVES)
+        )
+        waiting = usable[np.argsort(self.rng.exponential(1 / found[usable]))]
+        for _ in range(rounds):
+            if len(waiting):
+                count = np.clip(np.searchsorted(np.cumsum(sizes[waiting]), REMOVED_SHARE * sizes.sum()), 1, PER_ROUND)
+                yield waiting[:count].tolist()
+                waiting = waiting[count:]
+
+    def campaign(
+        self,
+        item: int,
+        seeds: sp.csc_array,
+        positives: sp.csc_array,
+        candidates: np.ndarray,
+        past: tuple[Histories, Encoder] | None,
+    ) -> Campaign:
+        members, found = (matrix[:, [item]].nonzero()[0] for matrix in (seeds, positives))
+        negatives = np.setdiff1d(np.flatnonzero(candidates), np.concatenate([members, found]), assume_unique=True)
+        seed = self.rng.permutation(members)[:MOST_MEMBERS]
+        weights = np.ones(len(seed), np.float32)
+        if past:
+            weights = recency_weights(past[0].take(seed), [item], past[1].context)
+        return Campaign(item, seed, weights, found, self.rng.permutation(negatives))
+
+    def round(self, encoder: Encoder, people: People, campaigns: list[Campaign]) -> Round:
+        encoded = encoder.encode(people, Mask(items=[campaign.item for campaign in campaigns]))
+        return Round(BaseSample(encoder, encoded), [campaign for campaign in campaigns if len(campaign.negatives)])

@@ -1,0 +1,78 @@
+"""The offline job: learn user vectors, then how to compare seeds, and publish one model version."""
+
+import time
+
+import numpy as np
+from pydantic import BaseModel
+
+from lookalike.cluster import repeatable
+from lookalike.embedding import TrainOptions, read_sample, train_encoder
+from lookalike.scoring.model_version import TRAIN_REPORT_FILE, publish
+from lookalike.scoring.offline.pretraining import pretrain
+from lookalike.store import Store, now, state_of
+
+
+class TrainReport(BaseModel):
+    version: str = ""
+    trained_at: str
+    options: TrainOptions
+    people: int
+    items: int
+    catalogue: int
+    """Items with a number below this were there at the time."""
+    epochs: int
+    held_out_loss: float
+    campaigns: int
+    seconds: float
+    device: str
+    used: list[str]
+    left_out: dict[str, str]
+
+
+def train(store: Store, options: TrainOptions) -> TrainReport:
+    started = time.perf_counter()
+    with store.in_use():
+        dataset = store.dataset()
+        # An exclusion outlasts its column, which may come back.
+        before = last.options.exclude if (last := last_training(store)) else []
+        dataset.require_columns({*options.exclude, *options.allow_sensitive} - {*before})
+        if "exclude" not in options.model_fields_set:
+            options = options.model_copy(update={"exclude": before})
+        people = int(dataset.learnable.sum())
+        space, context, sample = read_sample(dataset, options)
+        del dataset
+    with repeatable(options.random_seed):
+        encoder, outcome = train_encoder(space, context, sample, options, store)
+        pretrained, campaigns = pretrain(encoder, sample, np.random.default_rng(options.random_seed))
+    report = TrainReport(
+        trained_at=f"{now():%Y-%m-%dT%H:%M:%SZ}",
+        options=options,
+        people=people,
+        items=int(np.count_nonzero(encoder.context.popularity)),
+        catalogue=len(encoder.context.popularity),
+        epochs=outcome.epochs,
+        held_out_loss=outcome.held_out_loss,
+        campaigns=campaigns,
+        seconds=time.perf_counter() - started,
+        device=outcome.device,
+        used=[column.name for column in (*encoder.space.profile_columns, *encoder.space.item_columns)],
+        left_out=encoder.space.left_out,
+    )
+    with store.draft("weights") as trained, store.lock("model"):
+        encoder.save(trained.path)
+        pretrained.save(trained.path)
+        (trained / TRAIN_REPORT_FILE).write_text(report.model_dump_json(), "utf-8")
+        # The tables are read again, since they may have changed during a long training.
+        del sample
+        version = publish(store, trained, store.dataset())
+    return report.model_copy(update={"version": version.name, "seconds": time.perf_counter() - started})
+
+
+def last_training(store: Store) -> TrainReport | None:
+    with store.transaction() as session:
+        name = state_of(session).model_version
+        version = store.open(name) if name else None
+    if version is None:
+        return None
+    report = TrainReport.model_validate_json((version / TRAIN_REPORT_FILE).read_bytes())
+    return report.model_copy(update={"version": version.name})

@@ -1,0 +1,87 @@
+"""The offline job's second phase: RALM's network and the blend's weights, from campaigns made from the log."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from lookalike.cluster import weights_of, with_weights
+from lookalike.common import progress
+from lookalike.embedding import Encoder, TrainingSample
+from lookalike.scoring.blend import Blend, RankingCase
+from lookalike.scoring.ensemble import NAMES, SCORERS, Ensemble, Scale
+from lookalike.scoring.offline import ralm_training
+from lookalike.scoring.offline.campaigns import CampaignSampler, Round
+from lookalike.scoring.scorers.interface import Settings
+from lookalike.scoring.scorers.ralm import RalmNetwork
+from lookalike.scoring.training_set import TrainingSet
+from lookalike.store import arrays
+
+STAGE = "Weighing the scorers"
+FILE = "priors.safetensors"
+RALM_ROUNDS, LIST_ROUNDS, BUYER_ROUNDS = 4, 4, 3
+CUTS = (15, 30)  # percentiles of the events' ages; each campaign looks ahead by the first
+NEGATIVES, MOST_POSITIVES = 1200, 200
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    ralm: RalmNetwork
+    resemblance: Blend  # for a list; each seed adapts it
+    next_buyers: Blend  # for a seed of some items' buyers
+
+    def save(self, folder: Path) -> None:
+        blends = {"resemblance": asdict(self.resemblance), "next_buyers": asdict(self.next_buyers)}
+        arrays.write(folder / FILE, ralm=weights_of(self.ralm), **blends)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Pretrained":
+        stored = arrays.read(folder / FILE)
+        ralm = with_weights(RalmNetwork(), stored["ralm"])
+        return cls(ralm, Blend.from_arrays(stored["resemblance"]), Blend.from_arrays(stored["next_buyers"]))
+
+
+def pretrain(encoder: Encoder, sample: TrainingSample, rng: np.random.Generator) -> tuple[Pretrained, int]:
+    """Also returns the number of campaigns that weighed the scorers."""
+    sampler = CampaignSampler(encoder, sample, rng)
+    held_out = sampler.people.take(np.flatnonzero(sampler.held_out))
+    ralm = ralm_training.starting_point(encoder.encode(held_out).vectors)
+    # RALM and the blend take different items, or RALM would be weighed on what it has been taught.
+    rounds = sampler.lists(RALM_ROUNDS + LIST_ROUNDS)
+    pairs = list(zip(rounds, rounds, strict=False))
+    ralm_training.train(ralm, [first for first, _ in pairs], rng)
+
+    progress.report(STAGE, 0)
+    lists = list(cases_from((second for _, second in pairs), ralm, bought=False))
+    names = ["ralm", "centroid", "vector", "items", "content"] if lists else ["vector", "items", "profile", "trees"]
+    resemblance = fitted(Blend.even(names), lists)
+    progress.report(STAGE, 0.4)
+    later = chain.from_iterable(sampler.next_buyers(cut, CUTS[0], BUYER_ROUNDS) for cut in CUTS)
+    buyers = list(cases_from(later, ralm, bought=True))
+    pretrained = Pretrained(ralm, resemblance, fitted(resemblance, buyers))
+    progress.report(STAGE, 1)
+    return pretrained, len(lists) + len(buyers)
+
+
+def fitted(start: Blend, cases: list[RankingCase]) -> Blend:
+    return start.fit(cases, 1 + 0.005 * sum(case.weights.sum() for case in cases), bend=True)
+
+
+def cases_from(rounds: Iterable[Round], ralm: RalmNetwork, *, bought: bool) -> Iterator[RankingCase]:
+    names = [name for name in NAMES if not SCORERS[name].slow]
+    for each_round in rounds:
+        everyone = each_round.base_sample.people
+        for campaign in each_round.campaigns:
+            seed, positives = everyone.take(campaign.seed), campaign.positives[:MOST_POSITIVES]
+            training = TrainingSet(
+                seed, campaign.weights, each_round.base_sample, campaign.negatives, [campaign.item] * bought
+            )
+            people = everyone.take(np.append(positives, campaign.negatives[:NEGATIVES]))
+            scores = Ensemble.fit(training, Settings(ralm), names).scores(people)
+            features = Scale.of(scores[len(positives) :]).features(scores, people.activity)
+            # A large campaign is more evidence than a small one, but not in proportion.
+            yield RankingCase(
+                features[: len(positives)], np.full(len(positives), len(positives) ** -0.5), features[len(positives) :]
+            )

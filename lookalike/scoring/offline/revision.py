@@ -1,0 +1,42 @@
+"""Takes out of a trained model what it may no longer hold: sensitive values, and erased people's."""
+
+import json
+
+from lookalike.embedding import ENCODER_FILE, EncoderDescription
+from lookalike.features import without_sensitive_values
+from lookalike.store import SAMPLE_FILE, Dataset, Store, Version
+
+TRAIN_REPORT_FILE = AUDIENCE_REPORT_FILE = "report.json"
+
+
+def is_due(version: Version, dataset: Dataset) -> bool:
+    """Whether a model, which an earlier release may have encoded, holds such values. No cell is read for this."""
+    space = EncoderDescription.model_validate_json((version / ENCODER_FILE).read_bytes()).space
+    allowed = json.loads((version / TRAIN_REPORT_FILE).read_bytes())["options"]["allow_sensitive"]
+    is_screened = all(
+        without_sensitive_values(column, allowed).values == column.values for column in space.profile_columns
+    )
+    return not is_screened or space.erased != len(dataset.erased)
+
+
+def revise(store: Store, draft: Version, dataset: Dataset) -> None:
+    """Call this on a model's draft, before the base is encoded with it."""
+    description = EncoderDescription.model_validate_json((draft / ENCODER_FILE).read_bytes())
+    report = json.loads((draft / TRAIN_REPORT_FILE).read_bytes())
+    before, after = description.space, description.space.revised(dataset, report["options"]["allow_sensitive"])
+    if after == before:
+        return
+    description.space = after
+    newly_left_out = after.left_out.keys() - before.left_out.keys()
+    report |= {"used": [name for name in report["used"] if name not in newly_left_out], "left_out": after.left_out}
+    draft.replace(ENCODER_FILE, lambda stream: stream.write(description.model_dump_json().encode()))
+    draft.replace(TRAIN_REPORT_FILE, lambda stream: stream.write(json.dumps(report).encode()))
+    if after.profile_columns != before.profile_columns:
+        drop_reports(store)
+
+
+def drop_reports(store: Store) -> None:
+    """Audiences' reports and samples quote profile values and quartiles. They are made again when asked for."""
+    for name in (AUDIENCE_REPORT_FILE, SAMPLE_FILE):
+        for file in store.versions.glob(f"audience-*/{name}"):
+            file.unlink(missing_ok=True)

@@ -1,0 +1,57 @@
+"""A scorer learns from one seed, and then gives anyone a number that is higher the more they resemble it.
+
+To add the scorer `x`, write the class `X` in scorers/x.py, and add "x" at the end of `ScorerName` in options.py.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, Self
+
+import numpy as np
+
+from lookalike.embedding import Encoded
+from lookalike.scoring.training_set import TrainingSet
+
+if TYPE_CHECKING:
+    from lookalike.scoring.scorers.ralm import RalmNetwork
+
+Weights = dict[str, np.ndarray]  # by the name of the input in `Encoded`
+
+
+@dataclass(frozen=True)
+class Settings:
+    ralm: "RalmNetwork"
+    quick: bool = False  # the fit is one fold of a cross-validation, and may be rougher
+
+
+@dataclass(frozen=True)
+class Scorer(ABC):
+    """A fitted scorer is a dataclass of arrays, which is how it is stored."""
+
+    stored_as: ClassVar[str]  # its arrays' group in a seed model's file
+    slow: ClassVar[bool] = False  # too slow to fit for hundreds of campaigns, so only each seed's own folds weigh it
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, training: TrainingSet, settings: Settings) -> Self: ...
+
+    @abstractmethod
+    def score(self, people: Encoded) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class LinearScorer(Scorer):
+    """It only has to find its weights. All linear scorers are stored, and scored, as one matrix."""
+
+    weights: Weights
+
+    @classmethod
+    @abstractmethod
+    def solve(cls, training: TrainingSet) -> Weights: ...
+
+    @classmethod
+    def fit(cls, training: TrainingSet, settings: Settings) -> Self:
+        return cls(cls.solve(training))
+
+    def score(self, people: Encoded) -> np.ndarray:
+        return sum((getattr(people, part) @ weights for part, weights in self.weights.items()), np.zeros(len(people)))

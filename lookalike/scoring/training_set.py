@@ -1,0 +1,69 @@
+"""What a scorer learns from: one seed, set against a random sample of the base."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from lookalike.embedding import Encoded, Encoder
+
+COMMON_TOKENS = 300
+# These put the three parts of a dense row on one scale, so that one penalty suits them all.
+VECTOR_SCALE, ACTIVITY_SCALE, PROFILE_SCALE = 5.0, 0.4, 0.7
+
+
+@dataclass(frozen=True)
+class BaseSample:
+    """People at large, with the statistics that every seed's scorers share."""
+
+    encoder: Encoder
+    people: Encoded
+
+    @cached_property
+    def common_tokens(self) -> np.ndarray:
+        counts = self.people.profile.sum(0)
+        return np.argsort(-counts, kind="stable")[: min(COMMON_TOKENS, np.count_nonzero(counts))]
+
+    def dense(self, people: Encoded) -> np.ndarray:
+        """Vectors, activity and the common profile values, side by side."""
+        profile = people.profile[:, self.common_tokens].toarray()
+        return np.hstack([people.vectors * VECTOR_SCALE, people.activity * ACTIVITY_SCALE, profile * PROFILE_SCALE])
+
+    @cached_property
+    def dense_moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The mean of the dense rows, and the eigenvalues and eigenvectors of their covariance."""
+        rows = self.dense(self.people)
+        mean = rows.mean(0, dtype=float).astype(np.float32)
+        rows -= mean
+        return mean, *np.linalg.eigh(rows.T @ rows / len(rows))
+
+    @cached_property
+    def item_mean(self) -> np.ndarray:
+        return mean_row(self.people.items, np.ones(len(self.people), np.float32))
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    seed: Encoded
+    weights: np.ndarray  # how much each member counts
+    base_sample: BaseSample
+    negatives: np.ndarray  # the sample's rows that are not in the seed, shuffled
+    bought: list[int]  # the items that define the seed, if any
+
+    def subset(self, members: np.ndarray) -> "TrainingSet":
+        return replace(self, seed=self.seed.take(members), weights=self.weights[members])
+
+    @cached_property
+    def item_difference(self) -> np.ndarray:
+        return mean_row(self.seed.items, self.weights) - self.base_sample.item_mean
+
+    def labelled(self, negatives: int) -> tuple[Encoded, np.ndarray, np.ndarray]:
+        """The seed and some negatives, with labels and sample weights, for a classifier."""
+        people = Encoded.concat([self.seed, self.base_sample.people.take(self.negatives[:negatives])])
+        labels = np.arange(len(people)) < len(self.seed)
+        return people, labels, np.append(self.weights / self.weights.mean(), np.ones((~labels).sum()))
+
+
+def mean_row(rows: np.ndarray | sp.csr_array, weights: np.ndarray) -> np.ndarray:
+    return (weights / weights.sum()) @ rows
