@@ -14,10 +14,10 @@ from lookalike.ctr.models.din import Din
 from lookalike.ctr.models.layers import embed
 from lookalike.ctr.prediction import as_of_now, known_item, rows_for
 from lookalike.ctr.trainer import logits_of
-from lookalike.store import Store, steady, tables
+from lookalike.store import Store, holds_off_erasure, tables
 
 
-@steady
+@holds_off_erasure
 def explain(store: Store, user_id: str, item_id: str) -> pl.DataFrame:
     """For each past act: DIN's weight for it, and how much the click probability falls without it."""
     trained = stored.opened(store, "din")

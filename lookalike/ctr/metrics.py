@@ -8,6 +8,8 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
+from lookalike.common import Result
+
 BINS = 10
 
 
@@ -17,7 +19,7 @@ class Bin(BaseModel):
     rows: int
 
 
-class Metrics(BaseModel):
+class Metrics(Result):
     auc: float
     user_auc: float | None
     """Each person's AUC, weighted by their impressions. None where nobody has both a click and a miss."""

@@ -17,7 +17,7 @@ from lookalike.ctr.metrics import calibrated
 from lookalike.ctr.stored import TrainedClickModel
 from lookalike.ctr.trainer import logits_of
 from lookalike.ingest import ImportOptions, read_unlabelled
-from lookalike.store import Store, steady, tables
+from lookalike.store import Store, holds_off_erasure, tables
 
 ROWS_AT_ONCE = 250_000
 MOST_CANDIDATES = 10_000
@@ -45,7 +45,7 @@ def as_of_now(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.col("timestamp").fill_null(datetime.now(UTC) + timedelta(seconds=1)))
 
 
-@steady
+@holds_off_erasure
 def score_file(store: Store, file: Path, model: str | None, options: ImportOptions) -> pl.DataFrame:
     trained = stored.opened(store, model)
     features, context = trained.features, trained.usual.drop("timestamp")
@@ -100,7 +100,7 @@ def known_item(trained: TrainedClickModel, item_id: str) -> pl.Series:
     return item
 
 
-@steady
+@holds_off_erasure
 def rank_ads(
     store: Store,
     user_id: str,

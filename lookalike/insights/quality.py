@@ -3,6 +3,7 @@
 import numpy as np
 from pydantic import BaseModel
 
+from lookalike.common import Result
 from lookalike.insights.evaluation import HeldOutRanks
 
 Z = 1.96
@@ -25,7 +26,7 @@ class Point(BaseModel):
     most_active_lift: float | None
 
 
-class Quality(BaseModel):
+class Quality(Result):
     distinctive: bool
     held_out: int
     """How many seed members were hidden and ranked."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lookalike.audiences import Audience
+from lookalike.audiences import StoredAudience
 from lookalike.features import Mask
 from lookalike.insights import groups
 from lookalike.insights.evaluation import evaluate
@@ -11,15 +11,15 @@ from lookalike.insights.quality import Quality, measure, narrowest
 from lookalike.insights.report import Report
 from lookalike.insights.traits import Traits
 from lookalike.scoring import Model, current_model, masked_seed, prepare, seed_model_row
-from lookalike.seeds import filters, seeds
-from lookalike.store import Store, state_of, steady
+from lookalike.seeds import filters
+from lookalike.store import SeedRow, Store, holds_off_erasure, row_named, state_of
 
 LOOKED_AT = 10_000
 ITEMS_NAMED = 5
 QUALITY_FILE = "quality.json"
 
 
-@steady
+@holds_off_erasure
 def assess(store: Store, seed: str) -> Quality:
     """How well a seed expands, before any audience is cut from it."""
     prepared = prepare(store, seed)
@@ -35,7 +35,7 @@ def assess(store: Store, seed: str) -> Quality:
 def assessed(store: Store, seed: str) -> Quality | None:
     """What `assess` found, if it has run on the seed's latest model."""
     with store.transaction() as session:
-        today = seeds.row_of(session, seed)
+        today = row_named(session, SeedRow, seed)
         row, model = seed_model_row(session, today), state_of(session).model_version
         if row is None or (row.seed_version, row.model_version) != (today.version, model):
             return None
@@ -44,7 +44,7 @@ def assessed(store: Store, seed: str) -> Quality | None:
     return Quality.model_validate_json(file.read_bytes()) if file.exists() else None
 
 
-def make_report(audience: Audience) -> Report:
+def make_report(audience: StoredAudience) -> Report:
     model, options = current_model(audience.store), audience.options
     masked = masked_seed(model, audience.seed_version)
     ranks = evaluate(model, masked, options.scorer, filters.passing(model.dataset, options.where, options.has))

@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from lookalike.audiences import Audience
+from lookalike.audiences import StoredAudience
 from lookalike.insights.why import Why, explain
 from lookalike.scoring import current_model
-from lookalike.seeds import seeds
+from lookalike.seeds import members_of
 
 EXPLAINED = 200
 DOTS = {"Base": 1200, "Audience": 400, "Seed": 300}
@@ -26,7 +26,7 @@ class Sample(BaseModel):
     dots: list[Dot]
 
 
-def make_sample(audience: Audience) -> Sample:
+def make_sample(audience: StoredAudience) -> Sample:
     model = current_model(audience.store)
     members = audience.reachable(model.dataset)["person"]
     # First, since it refuses a seed with too few people left to draw.
@@ -34,7 +34,7 @@ def make_sample(audience: Audience) -> Sample:
     groups = {
         "Base": pl.Series(model.base.sample),
         "Audience": members,
-        "Seed": seeds.members_of(audience.seed_version, model.dataset)["person"],
+        "Seed": members_of(audience.seed_version, model.dataset)["person"],
     }
     vectors = {
         who: model.base.vectors(persons.sample(min(len(persons), DOTS[who]), seed=0).to_numpy())
@@ -43,7 +43,7 @@ def make_sample(audience: Audience) -> Sample:
     centre = vectors["Base"].mean(0)
     along = vectors["Seed"].mean(0) - centre
     along /= np.linalg.norm(along) + 1e-9
-    chosen = np.vstack([vectors["Seed"], vectors["Audience"]])
+    chosen = np.vstack([vectors["Seed"], vectors["StoredAudience"]])
     rest = chosen - np.outer(chosen @ along, along)
     across = np.linalg.svd(rest - rest.mean(0), full_matrices=False)[2][0]
     places = {who: ((rows - centre) @ np.column_stack([along, across])).round(3) for who, rows in vectors.items()}

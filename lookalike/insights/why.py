@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
-from lookalike.audiences import Audience, places_of
-from lookalike.common import InputError
+from lookalike.audiences import StoredAudience, member_ranks
+from lookalike.common import InputError, Result
 from lookalike.insights.factors import share_of, standing_out, strongest
 from lookalike.insights.groups import Clusters, group_name
 from lookalike.insights.traits import Kind, Traits
@@ -24,7 +24,7 @@ class Reason(BaseModel):
         return f"{self.label} ({self.seed:.0%} of the seed, {usual})"
 
 
-class Why(BaseModel):
+class Why(Result):
     user_id: str
     rank: int
     score: float
@@ -39,11 +39,11 @@ class Why(BaseModel):
         return why + f" Today's files leave them out: {self.left_out}." * bool(self.left_out)
 
 
-def explain(audience: Audience, user_ids: list[str]) -> list[Why]:
+def explain(audience: StoredAudience, user_ids: list[str]) -> list[Why]:
     if len(user_ids) > MOST_PEOPLE:
         raise InputError(f"Ask about {MOST_PEOPLE:,} people or fewer at a time.")
     model = current_model(audience.store)
-    members = places_of(audience, model.dataset, user_ids)
+    members = member_ranks(audience, model.dataset, user_ids)
     persons = members["person"].to_numpy()
     masked, base = masked_seed(model, audience.seed_version), model.base.sample
     traits = Traits.of(model, [masked.persons, persons], masked.mask)

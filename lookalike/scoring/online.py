@@ -11,7 +11,7 @@ from lookalike.common import NotFound, NotReady
 from lookalike.scoring.model_version import Model, current_model, published_model
 from lookalike.scoring.preparation import PreparedSeed, seed_model_row
 from lookalike.scoring.similar import nearest_to
-from lookalike.seeds import seeds
+from lookalike.seeds import list_seeds, open_seed
 from lookalike.store import Dataset, SeedRow, Store, state_of
 
 
@@ -50,7 +50,7 @@ class Snapshot:
             model = published_model(store) if state.model_version else None
             if model and model.version.damaged():
                 model = current_model(store)
-            found = self.seed_models(store, model) if model else dict.fromkeys(seed.name for seed in seeds.every(store))
+            found = self.seed_models(store, model) if model else dict.fromkeys(seed.name for seed in list_seeds(store))
             if dataset:
                 dataset.load()
             if model:
@@ -70,9 +70,7 @@ class Snapshot:
                 if row and not (prepared and prepared.version.name == row.version):
                     if row.model_version not in vectors:
                         vectors[row.model_version] = Model(store.open(row.model_version), model.dataset, is_fresh=False)
-                    stored = PreparedSeed(
-                        vectors[row.model_version], seeds.opened(store, seed), store.open(row.version)
-                    )
+                    stored = PreparedSeed(vectors[row.model_version], open_seed(store, seed), store.open(row.version))
                     if not (stored.version.damaged() or stored.model.version.damaged()):
                         prepared = stored
                 found[seed.name] = prepared

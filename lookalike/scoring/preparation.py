@@ -13,8 +13,8 @@ from lookalike.scoring.leakage.masking import masked_seed
 from lookalike.scoring.model_version import Model, current_model
 from lookalike.scoring.options import ScorerName
 from lookalike.scoring.seed_model import SeedModel
-from lookalike.seeds import Seed, up_to_date
-from lookalike.store import SeedModelRow, SeedRow, Store, Version, arrays, state_of, steady
+from lookalike.seeds import Seed, refresh_seed
+from lookalike.store import SeedModelRow, SeedRow, Store, Version, arrays, holds_off_erasure, state_of
 
 STAGE = "Studying the seed"
 PROXY_FILE = "guide.safetensors"
@@ -56,9 +56,9 @@ def seed_model_row(session: Session, seed: Seed | SeedRow, scorer: ScorerName = 
     return session.get(SeedModelRow, (seed.key, scorer))
 
 
-@steady
+@holds_off_erasure
 def prepare(store: Store, name: str, scorer: ScorerName = "blend") -> PreparedSeed:
-    seed, model = up_to_date(store, name), current_model(store)
+    seed, model = refresh_seed(store, name), current_model(store)
     with store.transaction() as session:
         row = seed_model_row(session, seed, scorer)
         if row and (row.seed_version, row.model_version) == (seed.version.name, model.version.name):

@@ -6,13 +6,13 @@ import polars as pl
 from lookalike.common import InputError
 from lookalike.scoring.index.encoded_base import EncodedBase
 from lookalike.scoring.model_version import current_model
-from lookalike.store import Dataset, Store, steady
+from lookalike.store import Dataset, Store, holds_off_erasure
 
 MOST_SIMILAR = 10_000
 SPARE = 20  # the index is approximate, so a few more are fetched and compared exactly
 
 
-@steady
+@holds_off_erasure
 def similar(store: Store, user_id: str, count: int) -> pl.DataFrame:
     if not 1 <= count <= MOST_SIMILAR:
         raise InputError(f"Ask for 1 to {MOST_SIMILAR:,} similar people.")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lookalike.scoring.index import encoded_base, shortlist
-from lookalike.scoring.index.ranking import best_of
+from lookalike.scoring.index.ranking import best_first, best_of
 from lookalike.scoring.preparation import prepare
 from tests import planted
 from tests.conftest import train
@@ -42,3 +42,13 @@ def test_bands_do_not_overlap_even_where_the_shortlist_misses_people(large, monk
     bands = [set(band.members()["user_id"]) for band in large.expand_bands("seed", [5, 40, 300, 2000], scorer="ralm")]
     assert [len(band) for band in bands] == [5, 35, 260, 1700]
     assert len(set.union(*bands)) == 2000
+
+
+def test_selection_agrees_with_a_full_sort_whatever_the_ties():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        size = rng.integers(1, 60)
+        persons, scores, count = np.arange(size), rng.integers(5, size=size).astype(float), rng.integers(1, size + 1)
+        best = best_first(persons, scores, count)
+        assert scores[best].tolist() == sorted(scores, reverse=True)[:count]
+        assert best.tolist() == best_first(persons, scores, size)[:count].tolist()

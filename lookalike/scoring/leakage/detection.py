@@ -27,7 +27,7 @@ MOST_KINDS = 8
 
 
 def find_leakage(model: Model, persons: np.ndarray, seed: Encoded, size: int, negatives: np.ndarray) -> Mask:
-    """`persons`, encoded in `seed`, are a sample of a seed of `size` people. `negatives` are rows of the base's sample."""
+    """`persons`, encoded in `seed`, stand for a seed of `size` people. `negatives` are rows of the base's sample."""
     owners, base = model.base.owners, int(model.dataset.learnable.sum())
     kinds = histories_by_kind(model, np.concatenate([persons, model.base.sample[negatives]]))
     mask = Mask(columns=restating_columns(model, seed, size, base))

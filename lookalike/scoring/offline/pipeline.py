@@ -3,16 +3,16 @@
 import time
 
 import numpy as np
-from pydantic import BaseModel
 
 from lookalike.cluster import repeatable
+from lookalike.common import Result
 from lookalike.embedding import TrainOptions, read_sample, train_encoder
 from lookalike.scoring.model_version import TRAIN_REPORT_FILE, publish
 from lookalike.scoring.offline.pretraining import pretrain
 from lookalike.store import Store, now, state_of
 
 
-class TrainReport(BaseModel):
+class TrainReport(Result):
     version: str = ""
     trained_at: str
     options: TrainOptions

@@ -1,0 +1,84 @@
+from dataclasses import asdict
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.ensemble import ExtraTreesClassifier
+
+from lookalike.scoring import SeedModel
+from lookalike.scoring.blend import FEATURES, Blend, RankingCase
+from lookalike.scoring.ensemble import NAMES, Ensemble, Scale
+from lookalike.scoring.leakage import masking
+from lookalike.scoring.scorers import trees
+from lookalike.scoring.scorers.interface import Settings
+from tests import planted
+
+AGE = pl.col("age")
+BOTH_ENDS = (AGE < 26) | (AGE > 72)
+CROSSED = ((AGE < 33) & (pl.col("region") == "north")) | ((AGE > 64) & (pl.col("region") == "south"))
+EXCLUSIVE_OR = (AGE > 48) ^ pl.col("region").is_in(["north", "south"])
+
+
+@pytest.mark.parametrize(("condition", "size", "floor"), [(BOTH_ENDS, 150, 0.9), (EXCLUSIVE_OR, 400, 0.8)])
+def test_it_learns_what_a_cosine_to_the_seeds_mean_cannot(task_of, model, condition, size, floor):
+    """No linear scorer can learn the second, so the blend must find out from the seed that the trees are right."""
+    task = task_of(condition, size)
+    assert task.auc(task.candidates.vectors @ task.training.seed.vectors.mean(0)) < floor - 0.15
+    assert task.auc(SeedModel.fit(task.training, model.pretrained).score(task.candidates)) > floor
+
+
+def test_an_audience_holds_people_whom_only_learning_finds(trained, seed_of):
+    wanted = planted.users().filter(CROSSED)["user_id"]
+    seed_of(trained, wanted[::2])
+    members = trained.expand("seed", 80).members()["user_id"]
+    assert members.is_in(wanted.implode()).mean() > 0.7
+
+
+def test_a_changed_seed_learns_from_its_latest_members(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr(masking, "LATEST_MEMBERS", 60)
+    trained.add_to_seed("first", planted.listed(tmp_path / "more.csv", planted.in_group(3, 60)))
+    trained.remove_from_seed("first", planted.listed(tmp_path / "less.csv", planted.in_group(0, 20)))
+    members = trained.seed("first").members()["user_id"].to_list()
+    assert members == planted.in_group(0, 120)[20:] + planted.in_group(3, 60)
+    assert (planted.group_of(trained.expand("first", 100).members()["user_id"]) == 3).mean() > 0.9
+
+
+def test_the_stored_trees_predict_as_scikit_learn_does(task_of, model, monkeypatch):
+    grown, fit = [], ExtraTreesClassifier.fit
+    monkeypatch.setattr(ExtraTreesClassifier, "fit", lambda self, *given: grown.append(self) or fit(self, *given))
+    task = task_of(EXCLUSIVE_OR, 400)
+    scorer = trees.Trees.fit(task.training, Settings(model.pretrained.ralm, quick=True))
+    expected = grown[0].predict_proba(trees.table_of(task.candidates, scorer.spread))[:, 1]
+    assert np.exp(scorer.score(task.candidates)) - scorer.share[0] / 10 == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_blend_moves_to_the_scorer_that_tells_as_far_as_the_penalty_allows():
+    rng, telling = np.random.default_rng(0), NAMES.index("niche")
+    positives, negatives = rng.normal(size=(300, FEATURES)), rng.normal(size=(2000, FEATURES))
+    positives[:, telling] += 2
+    start, cases = Blend.even(["ralm"]), [RankingCase(positives, np.ones(300), negatives)]
+    free, held = (start.fit(cases, penalty, bend=False) for penalty in (1, 1e5))
+    assert free.weights[telling] > 1 > 4 * np.abs(np.delete(free.weights, telling)).max()
+    assert held.weights == pytest.approx(start.weights, abs=0.02)
+
+
+def test_only_the_blends_bend_finds_people_in_the_middle_of_a_score():
+    rng = np.random.default_rng(0)
+    positives, negatives = np.zeros((300, FEATURES)), np.zeros((2000, FEATURES))
+    positives[:, 0], negatives[:, 0] = rng.normal(0.5, 0.2, 300), rng.normal(0.5, 2, 2000)
+    cases = [RankingCase(positives, np.ones(300), negatives)]
+    straight, bent = (Blend.even([NAMES[0]]).fit(cases, 0.1, bend=bend) for bend in (False, True))
+    assert (straight(positives)[:, None] > straight(negatives)).mean() < 0.6
+    assert (bent(positives)[:, None] > bent(negatives)).mean() > 0.75
+
+
+def test_what_was_stored_before_a_scorer_was_added_scores_as_it_did(task_of, model):
+    """Stored blends know scorers by position."""
+    assert NAMES[:9] == ["centroid", "vector", "items", "niche", "content", "kin", "profile", "ralm", "trees"]
+    task, last = task_of(BOTH_ENDS, 150), len(NAMES) - 1
+    scores = Ensemble.fit(task.training, Settings(model.pretrained.ralm, True), NAMES).scores(task.candidates)
+    scale, blend, activity = Scale.of(scores[:, :last]), asdict(model.pretrained.resemblance), task.candidates.activity
+    blend |= {name: np.delete(blend[name], last, 0) for name in ("weights", "inner")}
+    before = Blend(**blend)(scale.features(scores[:, :last], activity))
+    after = Blend.from_arrays(blend)(Scale.from_arrays(asdict(scale)).features(scores, activity))
+    assert after == pytest.approx(before, abs=1e-5)
