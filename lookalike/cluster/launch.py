@@ -45,7 +45,7 @@ def run_training(fit: Callable[[torch.device], Result], wanted: Device, seed: in
         while (message := messages.get()) is not None:
             results.append(message[0]) if len(message) == 1 else progress.report(*message)
 
-    listener = threading.Thread(target=copy_context().run_training, args=(listen,), daemon=True)
+    listener = threading.Thread(target=copy_context().run, args=(listen,), daemon=True)
     listener.start()
     try:
         with scratch_folder(store) as storage:
