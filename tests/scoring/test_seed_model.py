@@ -15,7 +15,6 @@ from tests import planted
 
 AGE = pl.col("age")
 BOTH_ENDS = (AGE < 26) | (AGE > 72)
-CROSSED = ((AGE < 33) & (pl.col("region") == "north")) | ((AGE > 64) & (pl.col("region") == "south"))
 EXCLUSIVE_OR = (AGE > 48) ^ pl.col("region").is_in(["north", "south"])
 
 
@@ -28,10 +27,10 @@ def test_it_learns_what_a_cosine_to_the_seeds_mean_cannot(task_of, model, condit
 
 
 def test_an_audience_holds_people_whom_only_learning_finds(trained, seed_of):
-    wanted = planted.users().filter(CROSSED)["user_id"]
-    seed_of(trained, wanted[::2])
-    members = trained.expand("seed", 80).members()["user_id"]
-    assert members.is_in(wanted.implode()).mean() > 0.7
+    wanted = planted.users().filter(BOTH_ENDS)["user_id"]
+    seed_of(trained, wanted[::3])
+    members = trained.expand("seed", 200).members()["user_id"]
+    assert members.is_in(wanted.implode()).mean() > 0.8
 
 
 def test_a_changed_seed_learns_from_its_latest_members(trained, tmp_path, monkeypatch):
