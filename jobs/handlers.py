@@ -50,18 +50,12 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
 
     def expand(report: bool, **arguments: Any) -> object:
         audience = shop.expand(**arguments)
-        return described(audience) if report else audience.summary()
+        return with_report(audience) if report else audience.summary()
 
     def score(file: str, out: str, model: str | None = None) -> object:
         scored = shop.score_ctr(file, model)
-        return {
-            "file": outputs.write_table(Path(out), scored),
-            "rows": len(scored),
-            "expected_clicks": scored["ctr"].sum(),
-        }
-
-    def demo() -> object:
-        return described(load_demo(shop).audience)
+        written = outputs.write_table(Path(out), scored)
+        return {"file": written, "rows": len(scored), "expected_clicks": scored["ctr"].sum()}
 
     kinds: dict[str, Callable[..., object]] = {
         "import": import_data,
@@ -70,7 +64,7 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
         "seed-model": prepare_seed,
         "assess": lambda name: shop.assess_seed(name).distinctive,
         "expand": expand,
-        "report": lambda audience: described(shop.audience(audience)),
+        "report": lambda audience: with_report(shop.audience(audience)),
         "refresh": refresh,
         "export": export,
         "ctr-train": shop.train_ctr,
@@ -79,7 +73,7 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
         "suppress": shop.suppress,
         "opt-in": shop.opt_in,
         "forget": shop.forget,
-        "demo": demo,
+        "demo": lambda: with_report(load_demo(shop).audience),
         "live": shop.update,
         "repair": lambda: shop.check(repair=True),
     }
@@ -88,7 +82,7 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
     return kinds[request.kind](**arguments)
 
 
-def described(audience: Audience) -> dict[str, Any]:
+def with_report(audience: Audience) -> dict[str, Any]:
     """Works out all that the dashboard shows of it."""
     audience.sample()
     return audience.summary() | {"verdict": audience.report().verdict}

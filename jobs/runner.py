@@ -77,7 +77,7 @@ def is_wanted(workspace: Workspace, job_id: str) -> bool:
 
 def attempt(workspace: Workspace, job_id: str, request: dict[str, Any]) -> Outcome:
     receiving, sending = processes.Pipe(duplex=False)
-    process = processes.Process(target=inside, args=(workspace.store.root, job_id, request, sending))
+    process = processes.Process(target=in_own_process, args=(workspace.store.root, job_id, request, sending))
     process.start()
     sending.close()
     try:
@@ -96,7 +96,7 @@ def attempt(workspace: Workspace, job_id: str, request: dict[str, Any]) -> Outco
         receiving.close()
 
 
-def inside(root: Path, job_id: str, request: dict[str, Any], sending: Connection) -> None:
+def in_own_process(root: Path, job_id: str, request: dict[str, Any], sending: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=die_with_worker, daemon=True).start()
     try:
@@ -105,18 +105,19 @@ def inside(root: Path, job_id: str, request: dict[str, Any], sending: Connection
             result = do(workspace, job_id, Request.model_validate(request))
         outcome = {"result": to_jsonable_python(result, inf_nan_mode="null")}
     except BaseException as error:
-        if is_full_disk(error):
-            outcome = {"error": FULL_DISK}
-        elif is_database_down(error):
-            outcome = {"error": NO_DATABASE}
-        elif isinstance(error, InputError):
-            outcome = {"error": redacted(str(error), Request.model_validate(request))}
-        else:
-            log.error("Job %s met a bug: %s", job_id, without_data(error))
-            outcome = {
-                "error": f"Lookalike failed unexpectedly with {type(error).__name__}. The worker's log says where."
-            }
+        outcome = {"error": message_for(error, job_id, Request.model_validate(request))}
     sending.send(outcome)
+
+
+def message_for(error: BaseException, job_id: str, request: Request) -> str:
+    if is_full_disk(error):
+        return FULL_DISK
+    if is_database_down(error):
+        return NO_DATABASE
+    if isinstance(error, InputError):
+        return redacted(str(error), request)
+    log.error("Job %s met a bug: %s", job_id, without_data(error))
+    return f"Lookalike failed unexpectedly with {type(error).__name__}. The worker's log says where."
 
 
 def die_with_worker() -> None:

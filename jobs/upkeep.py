@@ -15,6 +15,7 @@ from lookalike.store import AudienceRow, Request, SeedModelRow, SeedRow, is_held
 
 KEPT_JOBS = 1000
 TIDY_SECONDS = 10
+READS_UPLOADS = ("import", "suppress", "opt-in")
 
 
 class Upkeep:
@@ -55,10 +56,8 @@ class Upkeep:
         with self.store.transaction() as session:
             state = state_of(session)
             seeds = session.execute(select(SeedRow.name, SeedRow.version).order_by(SeedRow.name)).all()
-            built = session.execute(
-                select(SeedModelRow.seed_version, SeedModelRow.model_version).filter_by(scorer="blend")
-            )
-            unbuilt = {(seed.version, state.model_version) for seed in seeds} - {tuple(row) for row in built}
+            models = select(SeedModelRow.seed_version).filter_by(scorer="blend", model_version=state.model_version)
+            unbuilt = {seed.version for seed in seeds} - set(session.scalars(models))
         batches = inbox.waiting(self.store)
         stale = state.model_version and (unbuilt or state.encoded_version != state.data_version)
         if not (batches or stale) or any(job.request.kind == "live" for job in self.queue.unfinished()):
@@ -66,7 +65,7 @@ class Upkeep:
         described = repr((state.data_version, state.model_version, seeds, batches))
         digest = hashlib.sha256(described.encode()).hexdigest()[:10]
         tries = self.queue.client.list_workflows(workflow_id_prefix=digest, sort_desc=True)
-        last = self.queue.described(tries[0]) if tries else None
+        last = self.queue.job_of(tries[0]) if tries else None
         # What went wrong would go wrong again, so it waits for a change, a retry or a new worker.
         went_wrong = last and (last.status != "done" or last.result["problems"])
         if not (last and went_wrong and last.created_at >= self.started):
@@ -76,11 +75,7 @@ class Upkeep:
     def tidy(self) -> None:
         self.tidied = time.monotonic()
         unfinished = self.queue.unfinished()
-        read = [
-            job
-            for job in self.queue.recent()
-            if job.status == "done" and job.request.kind in ("import", "suppress", "opt-in")
-        ]
+        read = [job for job in self.queue.recent() if job.status == "done" and job.request.kind in READS_UPLOADS]
         for folder in self.store.files.glob("kept-*"):
             if uploads.is_named(folder, read) and not uploads.is_named(folder, unfinished):
                 shutil.rmtree(folder, ignore_errors=True)

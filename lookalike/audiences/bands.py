@@ -32,7 +32,7 @@ class Definition:
         return self.seed_key, set(self.excluded), filters, options.has, options.scorer
 
 
-def beside(session: Session, definition: Definition) -> list[Definition]:
+def other_bands(session: Session, definition: Definition) -> list[Definition]:
     """The stored audiences that must not overlap this one, those that must not overlap them, and so on."""
     rows = session.scalars(select(AudienceRow).filter_by(seed_key=definition.seed_key).order_by(AudienceRow.name))
     others = [

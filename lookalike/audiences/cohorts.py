@@ -16,9 +16,8 @@ def stored(audience: StoredAudience, dataset: Dataset) -> pl.DataFrame:
     with audience.store.transaction() as session:
         row = session.get(ExperimentRow, audience.key)
         version = audience.store.open(row.version) if row and row.version else None
-    return dataset.renumbered(
-        pl.read_parquet(version / tables.MEMBERS_FILE, glob=False) if version else COHORT.to_frame()
-    )
+    cohort = pl.read_parquet(version / tables.MEMBERS_FILE, glob=False) if version else COHORT.to_frame()
+    return dataset.renumbered(cohort)
 
 
 def updated(cohort: pl.DataFrame, today: pl.DataFrame, moment: datetime) -> pl.DataFrame:

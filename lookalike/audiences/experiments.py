@@ -36,7 +36,7 @@ def start(store: Store, name: str, options: ExperimentOptions) -> Experiment:
             check = ExportCheck(store, store.dataset())
             is_first = audience.withholds and cohorts.stored(audience, check.dataset).is_empty()
             if is_first:
-                write_groups(version, audience, check, today)
+                write_cohort(version, audience, check, today)
             with store.publishing(version) as session:
                 row = session.get_one(ExperimentRow, audience.key)
                 row.started_at, row.started_by, row.ends_at = naive(begins), "user", ends and naive(ends)
@@ -55,7 +55,7 @@ def stop(store: Store, name: str) -> Experiment:
     return Experiment.of(name, row)
 
 
-def write_groups(version: Version, audience: StoredAudience, check: ExportCheck, moment: datetime) -> None:
+def write_cohort(version: Version, audience: StoredAudience, check: ExportCheck, moment: datetime) -> None:
     cohort = cohorts.updated(cohorts.stored(audience, check.dataset), check.taking_part(audience), moment)
     cohort.write_parquet(version / tables.MEMBERS_FILE)
 

@@ -45,12 +45,13 @@ class ExportCheck:
             "suppressed": ~dataset.learnable[persons],
             "no consent": ~dataset.reachable[persons],
         }
-        before_the_lot = pl.coalesce(
+        left_out = pl.coalesce(
             *(pl.when(pl.Series(applies)).then(pl.lit(reason)) for reason, applies in barred.items()),
             first_of(self.exclusions(audience) if audience else []),
         )
-        withheld = before_the_lot.is_null() & is_among(self.withheld)
-        return people.with_columns(reason=pl.coalesce(before_the_lot, first_of(self.lots(audience))), withheld=withheld)
+        withheld = left_out.is_null() & is_among(self.withheld)
+        reason = pl.coalesce(left_out, first_of(self.holdout_reasons(audience)))
+        return people.with_columns(reason=reason, withheld=withheld)
 
     def taking_part(self, audience: StoredAudience) -> pl.DataFrame:
         """The two groups of its experiment today: person, held. Whoever else is kept out of its files is in neither."""
@@ -62,15 +63,12 @@ class ExportCheck:
 
     def exclusions(self, audience: StoredAudience) -> Reasons:
         """As they are today, which may be more than when the audience was selection."""
-        seed, excluded = (
-            people_of(self.store, self.dataset, keys) for keys in ([audience.row.seed_key], audience.row.excluded)
-        )
-        return [
-            *(("in the seed", persons) for _, persons in seed),
-            *((f"in {name}, which is excluded", persons) for name, persons in excluded),
-        ]
+        seed = people_of(self.store, self.dataset, [audience.row.seed_key])
+        excluded = people_of(self.store, self.dataset, audience.row.excluded)
+        reasons = [("in the seed", persons) for _, persons in seed]
+        return reasons + [(f"in {name}, which is excluded", persons) for name, persons in excluded]
 
-    def lots(self, audience: StoredAudience | None) -> Reasons:
+    def holdout_reasons(self, audience: StoredAudience | None) -> Reasons:
         """Its own holdout comes last, so that another takes the same share of both its groups."""
         own = audience.name if audience else None
         others = [(f"{IN_HOLDOUT} of {name}", held) for name, held in self.holdouts.items() if name != own]

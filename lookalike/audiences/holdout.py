@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, computed_field
+from pydantic import computed_field
 
-from lookalike.common import InputError
+from lookalike.common import InputError, Result
 from lookalike.store import ExperimentRow
 
 Z_SIGNIFICANCE, Z_POWER = 1.96, 0.8416  # two-sided 5%, and an 80% chance of seeing a true lift
@@ -20,25 +20,16 @@ Starter = Literal["ids", "platform", "user"]
 STARTERS: tuple[Starter, ...] = ("ids", "platform", "user")
 
 
-class Holdout(BaseModel):
-    share: float
-    draw: str
-    """Fixes who is held out. An audience keeps it through refreshes."""
-
-    @classmethod
-    def of(cls, row: ExperimentRow) -> "Holdout":
-        return cls(share=row.share, draw=row.draw)
-
-    def holds(self, persons: np.ndarray) -> np.ndarray:
-        """A person's lot depends on nobody else, and a larger share keeps everyone whom a smaller one held."""
-        salt = int.from_bytes(hashlib.sha256(self.draw.encode()).digest()[:8])
-        mixed = persons.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(salt)
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64's finaliser
-            mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-        return mixed / 2.0**64 < self.share
+def is_held_out(persons: np.ndarray, draw: str, share: float) -> np.ndarray:
+    """The same `draw` gives each person the same lot at every refresh, and a larger share only adds people."""
+    salt = int.from_bytes(hashlib.sha256(draw.encode()).digest()[:8])
+    mixed = persons.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(salt)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64's finaliser
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return mixed / 2.0**64 < share
 
 
-class Experiment(BaseModel):
+class Experiment(Result):
     """It withholds its holdout from the moment the audience is built until its end."""
 
     audience: str

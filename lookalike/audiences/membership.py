@@ -8,30 +8,32 @@ from lookalike.common import InputError, NotFound
 from lookalike.seeds import filters, members_of
 from lookalike.store import Dataset
 
+BARRED = {
+    "suppressed": "they have opted out",
+    "no consent": "they have not given consent to marketing",
+    "no longer in the base": "they are not in the base",
+}
+
 
 def member_ranks(audience: StoredAudience, dataset: Dataset, user_ids: list[str]) -> pl.DataFrame:
     """In their order: person, score, rank, and the `reason` if today's files leave them out. All must be members."""
     asked = dataset.person_numbers(user_ids).to_frame("person")
     if asked["person"].has_nulls():
         raise NotFound("Nobody in the base has that user id.")
-    places = asked.join(audience.chosen(dataset), "person", "left", maintain_order="left")
-    places = ExportCheck(audience.store, dataset).with_reasons(places, audience)
-    absent = places.filter(pl.col("held").fill_null(True) | ~dataset.reachable[places["person"].to_numpy()])
+    ranks = asked.join(audience.chosen(dataset), "person", "left", maintain_order="left")
+    ranks = ExportCheck(audience.store, dataset).with_reasons(ranks, audience)
+    absent = ranks.filter(pl.col("held").fill_null(True) | ~dataset.reachable[ranks["person"].to_numpy()])
     for person, held, reason in absent.select("person", "held", "reason").head(1).rows():
         cause = absence(audience, dataset, person, held, reason)
         error = InputError if dataset.learnable[person] else NotFound
         raise error(f"That person is not in the audience {audience.name!r}: {cause}.")
-    return places
+    return ranks
 
 
 def absence(audience: StoredAudience, dataset: Dataset, person: int, held: bool | None, reason: str | None) -> str:
     """`held` is None for someone who was not chosen."""
-    if reason == "suppressed":
-        return "they have opted out"
-    if reason == "no consent":
-        return "they have not given consent to marketing"
-    if reason == "no longer in the base":
-        return "they are not in the base"
+    if reason in BARRED:
+        return BARRED[reason]
     if held:
         return "they were chosen, and drawn for its holdout, which gets no ads"
     check = ExportCheck(audience.store, dataset)

@@ -9,7 +9,7 @@ from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from lookalike.audiences.bands import Definition
-from lookalike.audiences.holdout import Experiment, Holdout
+from lookalike.audiences.holdout import Experiment, is_held_out
 from lookalike.audiences.stored import StoredAudience, open_audience
 from lookalike.store import LISTS_LOCK, MEMBERS_FILE, AudienceRow, ExperimentRow, Store, new_key, now, refuse_if_used
 
@@ -21,7 +21,7 @@ class Selection:
     row: AudienceRow  # with what the ranking knows; `save` fills in the rest
 
 
-def succession(session: Session, definition: Definition) -> tuple[str, ExperimentRow | None]:
+def key_and_experiment(session: Session, definition: Definition) -> tuple[str, ExperimentRow | None]:
     """The key and the experiment that the audience will have. Refuses to replace one that is still needed."""
     replaced, share = session.get(AudienceRow, definition.name), definition.options.holdout
     key = replaced.key if replaced else new_key()
@@ -44,16 +44,16 @@ def save(store: Store, group: Sequence[Selection]) -> list[StoredAudience]:
     """All of them take the place of any audience of the same name, or none does."""
     with store.lock(LISTS_LOCK), ExitStack() as drafts:
         with store.transaction() as session:
-            successions = [succession(session, selection.definition) for selection in group]
+            identities = [key_and_experiment(session, selection.definition) for selection in group]
         versions = [drafts.enter_context(store.draft("audience")) for _ in group]
-        for selection, (key, experiment), version in zip(group, successions, versions, strict=True):
+        for selection, (key, experiment), version in zip(group, identities, versions, strict=True):
             members = with_holdout(selection, experiment)
             members.write_parquet(version / MEMBERS_FILE)
             complete(selection.row, selection.definition, members)
             selection.row.key, selection.row.version = key, version.name
         with store.publishing(*versions) as session:
-            session.execute(delete(ExperimentRow).where(ExperimentRow.audience_key.in_(dict(successions))))
-            for _, experiment in successions:
+            session.execute(delete(ExperimentRow).where(ExperimentRow.audience_key.in_(dict(identities))))
+            for _, experiment in identities:
                 if experiment:
                     session.merge(experiment)
             rows = [session.merge(selection.row) for selection in group]
@@ -61,9 +61,10 @@ def save(store: Store, group: Sequence[Selection]) -> list[StoredAudience]:
 
 
 def with_holdout(selection: Selection, experiment: ExperimentRow | None) -> pl.DataFrame:
+    members = selection.members
     if experiment is None or Experiment.of(selection.definition.name, experiment).state == "ended":
-        return selection.members.with_columns(held=False)
-    return selection.members.with_columns(held=Holdout.of(experiment).holds(selection.members["person"].to_numpy()))
+        return members.with_columns(held=False)
+    return members.with_columns(held=is_held_out(members["person"].to_numpy(), experiment.draw, experiment.share))
 
 
 def complete(row: AudienceRow, definition: Definition, members: pl.DataFrame) -> None:

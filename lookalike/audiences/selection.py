@@ -54,12 +54,14 @@ def refresh(store: Store, name: str) -> StoredAudience:
 
 
 def definition_of(session: Session, seed: str, name: str | None, options: ExpandOptions) -> Definition:
-    seed_key, name = row_named(session, SeedRow, seed).key, audience_name(seed, name, options)
+    seed_key = row_named(session, SeedRow, seed).key
+    name = audience_name(seed, name, options)
     if name in options.exclude and name != seed:
         raise InputError("An audience cannot exclude itself. Give the new one another name.")
     replaced = session.get(AudienceRow, name)
-    excluded = tuple(key for key in keys_to_exclude(session, options.exclude) if not (replaced and key == replaced.key))
-    return Definition(name, seed_key, excluded, options, replaced.version if replaced else None)
+    own_key, version = (replaced.key, replaced.version) if replaced else (None, None)
+    excluded = tuple(key for key in keys_to_exclude(session, options.exclude) if key != own_key)
+    return Definition(name, seed_key, excluded, options, version)
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,9 @@ class BuildRequest:
     def of(cls, store: Store, ask: Callable[[Session], list[Definition]]) -> "BuildRequest":
         with store.transaction() as session:
             asked = ask(session)
-            others = {band.name: band for definition in asked for band in bands.beside(session, definition)}
+            others = {band.name: band for definition in asked for band in bands.other_bands(session, definition)}
             for definition in asked:
-                publishing.succession(session, definition)  # to refuse before the slow work
+                publishing.key_and_experiment(session, definition)  # to refuse before the slow work
                 others.pop(definition.name, None)
             [seed] = names_by_key(session, [asked[0].seed_key]).values()
         return cls(seed, asked, list(others.values()))
@@ -102,21 +104,19 @@ def ranked(store: Store, prepared: PreparedSeed, request: BuildRequest) -> list[
     if not total:
         raise InputError("Nobody is eligible: everyone is in the seed, excluded, filtered out or without consent.")
 
-    def places(definition: Definition) -> range:
-        wanted = ranks_in(definition.options.size, total)
+    def ranks_of(band: Definition) -> range:
+        wanted = ranks_in(band.options.size, total)
         return range(total)[wanted.start : wanted.stop]
 
-    for definition in request.asked:
-        if not places(definition):
-            raise InputError(
-                f"Nobody falls in the band {definition.options.size}, since only {total:,} people are eligible."
-            )
-    definitions, group = [*request.asked, *request.other_bands], []
-    deepest = max(places(definition).stop for definition in definitions)
-    persons, scores = prepared.best(people.eligible, deepest)
-    for definition in definitions:
-        ranks = places(definition)
+    for band in request.asked:
+        if not ranks_of(band):
+            raise InputError(f"Nobody falls in the band {band.options.size}, since only {total:,} people are eligible.")
+    every_band, group = [*request.asked, *request.other_bands], []
+    persons, scores = prepared.best(people.eligible, max(ranks_of(band).stop for band in every_band))
+    for band in every_band:
+        ranks = ranks_of(band)
         cut = slice(ranks.start, ranks.stop)
+        members = in_order(store, persons[cut], scores[cut], band.options.for_item)
         window = window_of(prepared, people, ranks, scores)
         row = AudienceRow(
             seed=request.seed,
@@ -126,9 +126,7 @@ def ranked(store: Store, prepared: PreparedSeed, request: BuildRequest) -> list[
             data_version=model.dataset.version.name,
             model_version=model.version.name,
         )
-        group.append(
-            Selection(definition, in_order(store, persons[cut], scores[cut], definition.options.for_item), row)
-        )
+        group.append(Selection(band, members, row))
     return group
 
 

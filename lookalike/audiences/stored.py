@@ -1,4 +1,4 @@
-"""Stored audiences."""
+"""Audiences as the catalog has them: fetch, list, rename and delete."""
 
 from dataclasses import dataclass
 from datetime import UTC
@@ -9,12 +9,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lookalike.audiences import bands
-from lookalike.audiences.holdout import Experiment, Holdout, power_sentence
+from lookalike.audiences.holdout import Experiment, power_sentence
 from lookalike.audiences.options import ExpandOptions
-from lookalike.common import InputError, checked_name, ranks_in
+from lookalike.common import InputError, checked_name, html_table, ranks_in
 from lookalike.store import (
     LISTS_LOCK,
-    MEMBERS_FILE,
     AudienceRow,
     Dataset,
     ExperimentRow,
@@ -23,28 +22,48 @@ from lookalike.store import (
     names_by_key,
     refuse_if_used,
     row_named,
+    tables,
 )
 
 
 @dataclass(frozen=True, repr=False)
 class StoredAudience:
+    """The people chosen from a ranking. Users hold `insights.Audience`, which can also explain them."""
+
     store: Store
     version: Version
     seed_version: Version
     row: AudienceRow
     options: ExpandOptions
+    """The settings that it was built with, and that a refresh uses."""
     experiment: Experiment | None
-    holdout: Holdout | None
+    """When its holdout is in force, if it has one."""
 
     def __repr__(self) -> str:
         return f"Audience({self.name!r}, size={self.size})"
 
+    def _repr_html_(self) -> str:
+        facts = {
+            "seed": self.row.seed,
+            "people": self.size,
+            "chosen from": self.row.eligible,
+            "filters": [str(condition) for condition in self.options.where],
+            "excludes": self.options.exclude,
+            "holdout": self.power(),
+            "experiment": self.experiment and self.experiment.sentence(),
+            "built": self.row.created_at.replace(tzinfo=UTC),
+            "warnings": self.warnings,
+        }
+        return html_table(f"Audience {self.name}", facts)
+
     @property
     def key(self) -> str:
+        """Stays the same through renames and refreshes."""
         return self.row.key
 
     @property
     def name(self) -> str:
+        """What commands and methods call it."""
         return self.row.name
 
     @property
@@ -59,6 +78,7 @@ class StoredAudience:
 
     @property
     def held(self) -> int:
+        """How many of its people are held out today."""
         return self.row.facts["held"] if self.withholds else 0
 
     @property
@@ -73,10 +93,11 @@ class StoredAudience:
     def bands(self) -> list[str]:
         """The names of the other bands of the same ranking, which are refreshed with it."""
         with self.store.transaction() as session:
-            return [band.name for band in bands.beside(session, bands.Definition.of(self.row))]
+            return [band.name for band in bands.other_bands(session, bands.Definition.of(self.row))]
 
     @property
     def warnings(self) -> list[str]:
+        """Says if it is smaller than was asked, or if its model is out of date."""
         asked = len(ranks_in(self.options.size, self.row.eligible))
         built = self.row.facts["built"]
         short = f"You asked for {asked:,} people, but only {built:,} are eligible. The audience holds them all."
@@ -100,21 +121,21 @@ class StoredAudience:
         return chosen.filter(dataset.reachable[chosen["person"].to_numpy()], ~pl.col("held")).drop("held")
 
     def held_out(self, dataset: Dataset) -> pl.DataFrame:
-        """Those who could be reached today, were they not in the holdout."""
-        chosen = self.chosen(dataset)
-        return chosen.filter(dataset.reachable[chosen["person"].to_numpy()], "held").drop("held")
+        """Those of `chosen` who are in the holdout."""
+        return self.chosen(dataset).filter("held")
 
     def chosen(self, dataset: Dataset) -> pl.DataFrame:
         """Everyone who was chosen, whether or not they may be reached today."""
-        stored = pl.read_parquet(self.version / MEMBERS_FILE, glob=False).with_columns(pl.col("held") & self.withholds)
-        today = dataset.renumbered(stored)
+        stored = pl.read_parquet(self.version / tables.MEMBERS_FILE, glob=False)
+        today = dataset.renumbered(stored.with_columns(pl.col("held") & self.withholds))
         if today["person"].equals(stored["person"]):
             return today
-        return today.with_columns(pl.col("held").any().over("person")).unique(
-            "person", keep="first", maintain_order=True
-        )
+        # Two records that were merged keep the better rank, and are held out if either was.
+        merged = today.with_columns(pl.col("held").any().over("person"))
+        return merged.unique("person", keep="first", maintain_order=True)
 
     def summary(self) -> dict[str, Any]:
+        """The audience as JSON, without its members."""
         shown = ("name", "key", "seed", "size", "eligible", "seed_version", "data_version", "model_version")
         return {name: getattr(self.row, name) for name in shown} | {
             "settings": self.options.model_dump(mode="json"),
@@ -128,13 +149,11 @@ class StoredAudience:
 
 
 def open_audience(store: Store, session: Session, row: AudienceRow) -> StoredAudience:
-    tried = session.get(ExperimentRow, row.key)
-    experiment, holdout = (Experiment.of(row.name, tried), Holdout.of(tried)) if tried else (None, None)
+    found = session.get(ExperimentRow, row.key)
+    experiment = Experiment.of(row.name, found) if found else None
     excluded = list(dict.fromkeys(names_by_key(session, row.excluded).values()))
-    options = ExpandOptions(**row.settings, exclude=excluded, holdout=tried.share if tried else 0)
-    return StoredAudience(
-        store, store.open(row.version), store.open(row.seed_version), row, options, experiment, holdout
-    )
+    options = ExpandOptions(**row.settings, exclude=excluded, holdout=experiment.share if experiment else 0)
+    return StoredAudience(store, store.open(row.version), store.open(row.seed_version), row, options, experiment)
 
 
 def get_audience(store: Store, name: str) -> StoredAudience:
@@ -162,8 +181,8 @@ def delete_audience(store: Store, name: str) -> None:
     with store.lock(LISTS_LOCK), store.transaction() as session:
         row = row_named(session, AudienceRow, name)
         refuse_if_used(session, row.key, f"The audience {name!r} cannot be deleted")
-        if tried := session.get(ExperimentRow, row.key):
-            Experiment.of(name, tried).refuse_to_lose("Deleting the audience")
-            session.delete(tried)
+        if experiment := session.get(ExperimentRow, row.key):
+            Experiment.of(name, experiment).refuse_to_lose("Deleting the audience")
+            session.delete(experiment)
         session.delete(row)
     store.sweep()

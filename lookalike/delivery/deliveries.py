@@ -39,13 +39,8 @@ class Delivery:
         kind, list_key, to = key
         row = DeliveryRow(kind=kind, list_key=list_key, format=to, latest=0, removed_through=0)
         row.added_through = 0 if changes else 1
-        columns = {
-            "person": pl.Int32,
-            **dict.fromkeys(names, pl.String),
-            "first_export": pl.Int32,
-            "last_export": pl.Int32,
-        }
-        return cls(row, pl.DataFrame(schema=columns), names)
+        exports = dict.fromkeys(("first_export", "last_export"), pl.Int32)
+        return cls(row, pl.DataFrame(schema={"person": pl.Int32, **dict.fromkeys(names, pl.String), **exports}), names)
 
     @property
     def sent(self) -> pl.DataFrame:
@@ -80,10 +75,8 @@ def on_platforms(store: Store, dataset: Dataset, persons: np.ndarray) -> dict[st
     with store.transaction() as session:
         wanted = select(DeliveryRow).where(DeliveryRow.format.in_(PLATFORMS), DeliveryRow.kind != "opt-outs")
         rows = session.scalars(wanted).all()
-        names, versions = (
-            names_by_key(session, [row.list_key for row in rows]),
-            [store.open(row.version) for row in rows],
-        )
+        names = names_by_key(session, [row.list_key for row in rows])
+        versions = [store.open(row.version) for row in rows]
     counts = {}
     for row, version in zip(rows, versions, strict=True):
         may_hold = pl.scan_parquet(version / tables.MEMBERS_FILE, glob=False).filter(row.removed_through <= LAST)

@@ -46,14 +46,10 @@ def recipients_of(check: ExportCheck, listed: ListName) -> Recipients:
     counts = {"the same person as another member": len(stored) - len(members)}
     counts |= dict(members["reason"].drop_nulls().value_counts().sort("reason").rows())
     going = members.filter(pl.col("reason").is_null()).drop("reason", "withheld")
-    return Recipients(
-        found.key,
-        without_barred_details(dataset, with_details(dataset, going), check.withheld),
-        {reason: count for reason, count in counts.items() if count},
-        int(members["withheld"].sum()),
-        holdout_warnings(check, listed.name) if audience and audience.withholds else [],
-        audience,
-    )
+    people = without_barred_details(dataset, with_details(dataset, going), check.withheld)
+    left_out = {reason: count for reason, count in counts.items() if count}
+    warnings = holdout_warnings(check, listed.name) if audience and audience.withholds else []
+    return Recipients(found.key, people, left_out, int(members["withheld"].sum()), warnings, audience)
 
 
 def holdout_warnings(check: ExportCheck, audience: str) -> list[str]:

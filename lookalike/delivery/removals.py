@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import select
 
-from lookalike.common import NotFound, outputs
+from lookalike.common import NotFound, Result, outputs
 from lookalike.delivery.deliveries import ever_sent
 from lookalike.delivery.files.writer import write
 from lookalike.delivery.formats import FORMATS
 from lookalike.store import DeliveryRow, Store, now
 
 
-class Removal(BaseModel):
+class Removal(Result):
     name: str
     to: str
     file: Path

@@ -16,12 +16,15 @@ REPORT_FILE = "report.json"
 
 
 class Audience(StoredAudience):
+    """The people who look most like a seed: `members()` lists them, and `report()` says how far to trust them."""
+
     @classmethod
     def of(cls, stored: StoredAudience) -> Audience:
+        """The same audience, able to explain itself."""
         return cls(**vars(stored))
 
     def report(self) -> Report:
-        """Computed on first use, and then kept."""
+        """Its expected lift, and what sets its people apart. Computed on first use, and then kept."""
         from lookalike.insights.report import Report
         from lookalike.insights.reporting import make_report
 
@@ -50,9 +53,11 @@ class Audience(StoredAudience):
         return all((self.version / name).exists() for name in (REPORT_FILE, SAMPLE_FILE))
 
     def why(self, user_id: str) -> Why:
+        """Why this person is a member. For anyone else, an `InputError` says why they are not."""
         return self.explain([user_id])[0]
 
     def explain(self, user_ids: list[str]) -> list[Why]:
+        """`why`, for several members at once."""
         from lookalike.insights.why import explain
 
         with self.store.in_use():

@@ -9,7 +9,7 @@ import polars as pl
 from pydantic import BaseModel, computed_field
 
 from lookalike.audiences import cohorts, detectable_lift, experiments, get_audience
-from lookalike.common import InputError
+from lookalike.common import InputError, Result
 from lookalike.ingest import MeasureOptions, read_conversions
 from lookalike.store import Store, holds_off_erasure
 
@@ -23,7 +23,7 @@ class Arm(BaseModel):
     value_per_person: float | None
 
 
-class Effect(BaseModel):
+class Effect(Result):
     """Lifts are relative: 0.25 means a quarter more conversions than in the holdout."""
 
     audience: str

@@ -17,7 +17,6 @@ def upgrade(root: Path) -> None:
     op.add_column("state", sa.Column("generation", sa.Integer, nullable=False, server_default="0"))
     # Format 1 did not keep the vectors of these, so they cannot serve until they are built again.
     op.execute("DELETE FROM seed_models WHERE model_version NOT IN (SELECT model_version FROM state)")
-    # A new catalog has no tables, and the folder may then be that of a workspace which is moving into it.
     if data_version := op.get_bind().scalar(sa.text("SELECT data_version FROM state")):
         require_tables(root / "versions" / data_version)
         for folder in root.glob("versions/*"):

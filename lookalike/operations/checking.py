@@ -1,9 +1,8 @@
 """Finds every lost or truncated file of a workspace, and rebuilds those that follow from others."""
 
-from pydantic import BaseModel
 from sqlalchemy import delete, select
 
-from lookalike.common import Damaged, InputError
+from lookalike.common import Damaged, InputError, Result
 from lookalike.ingest import inbox, rebuild_tables
 from lookalike.store import (
     MANIFEST_FILE,
@@ -35,7 +34,7 @@ NAMED = {
 }
 
 
-class CheckReport(BaseModel):
+class CheckReport(Result):
     problems: list[Problem]
     """Those that remain."""
     repaired: list[str] = []

@@ -1,15 +1,13 @@
 """Brings a workspace up to date without retraining: posted events, user vectors, rules' seeds, seed models."""
 
-from pydantic import BaseModel
-
-from lookalike.common import InputError, is_full_disk
+from lookalike.common import InputError, Result, is_full_disk
 from lookalike.ingest import ImportReport, inbox
 from lookalike.scoring import current_model, is_trained, prepare
 from lookalike.seeds import list_seeds
 from lookalike.store import Store
 
 
-class UpdateReport(BaseModel):
+class UpdateReport(Result):
     imported: ImportReport | None = None
     seeds: list[str] = []
     """Those whose models are current."""

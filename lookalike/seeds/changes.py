@@ -28,7 +28,7 @@ def add_list_seed(
     found = matches.report
     if found.matched < FEWEST_PEOPLE:
         raise InputError(f"A seed needs {FEWEST_PEOPLE} matched people or more. {found.sentence()}")
-    return save_seed(store, name, matches.people, {"match": found.model_dump(mode="json")}, Mask(), replace)
+    return save_seed(store, name, matches.people, {"match": found.model_dump(mode="json")}, Mask(), replace=replace)
 
 
 @holds_off_erasure
@@ -38,14 +38,8 @@ def add_rule_seed(store: Store, name: str, rule: RuleOptions, replace: bool) -> 
     members, hidden = described_by(rule, dataset)
     if len(members) < FEWEST_PEOPLE:
         raise InputError(f"A seed needs {FEWEST_PEOPLE} people or more, and {len(members)} meet this rule.")
-    return save_seed(
-        store,
-        name,
-        members,
-        {"rule": rule.model_dump(mode="json"), "data_version": dataset.version.name},
-        hidden,
-        replace,
-    )
+    origin = {"rule": rule.model_dump(mode="json"), "data_version": dataset.version.name}
+    return save_seed(store, name, members, origin, hidden, replace=replace)
 
 
 def edit_seed(store: Store, name: str, file: Path, options: MatchOptions, *, add: bool) -> MatchReport:
@@ -58,7 +52,7 @@ def edit_seed(store: Store, name: str, file: Path, options: MatchOptions, *, add
             members = edited(members_of(seed.version, dataset), edits)
             # Only a rule could undo them, so only a rule's seed remembers its edits.
             kept = pl.concat([edits_of(seed, dataset), edits]).unique("person", keep="last") if seed.rule else None
-            save_seed(store, name, members, seed.origin | {"edited": True}, hidden_in(seed.version), True, kept)
+            save_seed(store, name, members, seed.origin | {"edited": True}, hidden_in(seed.version), kept)
     return matches.report
 
 
@@ -72,8 +66,9 @@ def refresh_seed(store: Store, name: str) -> Seed:
         if not seed.rule or seed.origin["data_version"] == dataset.version.name:
             return seed
         members, hidden = described_by(seed.rule, dataset)
-        edits, origin = edits_of(seed, dataset), seed.origin | {"data_version": dataset.version.name}
-        return save_seed(store, name, edited(members, edits), origin, hidden, True, edits)
+        edits = edits_of(seed, dataset)
+        origin = seed.origin | {"data_version": dataset.version.name}
+        return save_seed(store, name, edited(members, edits), origin, hidden, edits)
 
 
 def edited(members: pl.DataFrame, edits: pl.DataFrame) -> pl.DataFrame:

@@ -51,9 +51,10 @@ def among_words(cells: pl.Series, condition: Filter) -> pl.Series:
     listed = cells.dtype == pl.List
     written = cells.explode() if listed else cells
     known = written.drop_nulls().unique()
-    spellings = known.filter(known.str.to_lowercase().is_in([value.lower() for value in condition.values]))
+    asked = {value.lower() for value in condition.values}
+    spellings = known.filter(known.str.to_lowercase().is_in(asked))
     # A typing error would otherwise shut nobody out, or everybody, without a word.
-    for value in sorted({value.lower() for value in condition.values} - set(spellings.str.to_lowercase())):
+    for value in sorted(asked - set(spellings.str.to_lowercase())):
         counts = written.drop_nulls().rename("value").value_counts(sort=True).filter(pl.col("count") >= FEWEST_PEOPLE)
         hint = f" Common values: {', '.join(counts['value'].head(8))}." if len(counts) else ""
         raise InputError(f"Nobody has {value!r} in the column {cells.name!r}.{hint}")

@@ -42,7 +42,8 @@ def described_by(rule: RuleOptions, dataset: Dataset) -> tuple[pl.DataFrame, Mas
         days=window,
         bought=bool(items),
     )
-    return members.select("person", value=pl.col("spend") if rule.top_spenders else pl.lit(None, pl.Float64)), hidden
+    value = pl.col("spend") if rule.top_spenders else pl.lit(None, pl.Float64)
+    return members.select("person", value=value), hidden
 
 
 def lately(rows: pl.LazyFrame, days: int | None) -> pl.LazyFrame:
@@ -56,10 +57,8 @@ def lately(rows: pl.LazyFrame, days: int | None) -> pl.LazyFrame:
 
 def of_kind(events: pl.LazyFrame, dataset: Dataset, wanted: list[str]) -> pl.LazyFrame:
     kinds = dataset.events().select(pl.col("event_type").unique()).collect(engine="streaming")
-    if wanted:
-        chosen = kinds.filter(matching(kinds["event_type"], wanted, "event type"))
-    else:
-        chosen = kinds.filter(event_weight() == 1)
+    is_purchase = event_weight() == 1
+    chosen = kinds.filter(matching(kinds["event_type"], wanted, "event type") if wanted else is_purchase)
     names = chosen["event_type"].implode()
     return events.filter(pl.col("event_type").is_in(names, nulls_equal=True)) if len(chosen) else events
 

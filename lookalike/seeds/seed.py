@@ -7,14 +7,12 @@ from typing import Any
 import polars as pl
 from sqlalchemy import delete, select
 
-from lookalike.common import InputError
+from lookalike.common import InputError, html_table
 from lookalike.features import Mask
 from lookalike.ingest import MatchReport
 from lookalike.seeds.options import RuleOptions
 from lookalike.store import (
-    EDITS_FILE,
     LISTS_LOCK,
-    MEMBERS_FILE,
     Dataset,
     SeedModelRow,
     SeedRow,
@@ -24,6 +22,7 @@ from lookalike.store import (
     now,
     refuse_if_used,
     row_named,
+    tables,
 )
 
 FEWEST_PEOPLE = 20
@@ -33,16 +32,26 @@ HIDDEN_FILE = "hidden.json"
 
 @dataclass(frozen=True, repr=False)
 class Seed:
+    """A named list of people to find look-alikes of, as it stood when it was fetched."""
+
     store: Store
     version: Version
     key: str
+    """Stays the same when the seed is edited or replaced."""
     name: str
     size: int
+    """How many people were in it when it was last saved."""
     origin: dict[str, Any]
+    """Its `rule` or its `match`, as plain data."""
     created_at: datetime
+    """When it was last saved, in UTC."""
 
     def __repr__(self) -> str:
         return f"Seed({self.name!r}, size={self.size})"
+
+    def _repr_html_(self) -> str:
+        facts = {"people": self.size, "from": self.sentence(), "saved": self.created_at, "warnings": self.warnings}
+        return html_table(f"Seed {self.name}", facts)
 
     @property
     def match(self) -> MatchReport | None:
@@ -51,6 +60,7 @@ class Seed:
 
     @property
     def rule(self) -> RuleOptions | None:
+        """The conditions, for a seed from a rule."""
         return RuleOptions(**self.origin["rule"]) if "rule" in self.origin else None
 
     def sentence(self) -> str:
@@ -60,21 +70,25 @@ class Seed:
 
     @property
     def warnings(self) -> list[str]:
+        """What makes its audiences less reliable."""
         small = f"Only {self.size} people are in this seed. Below {ENOUGH_PEOPLE}, audiences are less reliable."
         return [small] if self.size < ENOUGH_PEOPLE else []
 
     def members(self) -> pl.DataFrame:
+        """The `user_id` of each member who is in the base and has not opted out."""
         dataset = self.store.dataset()
-        return dataset.user_ids(members_of(self.version, dataset)["person"].to_numpy()).to_frame()
+        persons = members_of(self.version, dataset)["person"].to_numpy()
+        return dataset.user_ids(persons).to_frame()
 
     def summary(self) -> dict[str, Any]:
+        """The seed as JSON, without its members."""
         shown = {"name": self.name, "key": self.key, "size": self.size, "created_at": self.created_at.isoformat()}
         return shown | self.origin | {"warnings": self.warnings}
 
 
 def members_of(version: Version, dataset: Dataset) -> pl.DataFrame:
     """The stored members who may still be learned from, under today's numbers: person, value."""
-    stored = dataset.renumbered(pl.read_parquet(version / MEMBERS_FILE, glob=False))
+    stored = dataset.renumbered(pl.read_parquet(version / tables.MEMBERS_FILE, glob=False))
     today = stored.filter(dataset.learnable[stored["person"].to_numpy()])
     return today.unique("person", keep="last", maintain_order=True)
 
@@ -90,13 +104,13 @@ def save_seed(
     members: pl.DataFrame,
     origin: dict[str, Any],
     hidden: Mask,
-    replace: bool,
     edits: pl.DataFrame | None = None,
+    replace: bool = True,
 ) -> Seed:
     with store.lock("seeds"), store.draft("seed") as version:
-        members.select("person", "value").write_parquet(version / MEMBERS_FILE)
+        members.select("person", "value").write_parquet(version / tables.MEMBERS_FILE)
         if edits is not None:
-            edits.write_parquet(version / EDITS_FILE)
+            edits.write_parquet(version / tables.EDITS_FILE)
         (version / HIDDEN_FILE).write_text(hidden.model_dump_json(), "utf-8")
         with store.publishing(version) as session:
             replaced = session.get(SeedRow, name)

@@ -90,7 +90,8 @@ class Dataset:
     @cached_property
     def merges(self) -> dict[int, int]:
         """The number that each merged record went to."""
-        return dict(self.people().select("person", "merged_into").filter(pl.col("merged_into") >= 0).collect().rows())
+        merged = self.people().filter(pl.col("merged_into") >= 0)
+        return dict(merged.select("person", "merged_into").collect().rows())
 
     def renumbered(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows under the numbers that people have here, after any merging. Those who came later are dropped."""
@@ -100,10 +101,13 @@ class Dataset:
     def details(self, persons: np.ndarray, *columns: str) -> pl.DataFrame:
         """Columns of these people, in their order. Only their stretch of the table is read, and it is not kept."""
         wanted = pl.Series("person", persons, pl.Int32)
-        stretch = (
-            self.people().slice(int(persons.min()), int(np.ptp(persons)) + 1) if len(persons) else self.people().clear()
+        first, last = (int(persons.min()), int(persons.max())) if len(persons) else (0, -1)
+        found = (
+            self.people()
+            .slice(first, last - first + 1)
+            .select("person", *columns)
+            .filter(pl.col("person").is_in(wanted.implode()))
         )
-        found = stretch.select("person", *columns).filter(pl.col("person").is_in(wanted.implode()))
         return wanted.to_frame().join(found.collect(engine="streaming"), "person", "left", maintain_order="left")
 
     @cached_property

@@ -19,7 +19,8 @@ def move_to_postgres(store: Store, text: str) -> Store:
         raise InputError(f"This workspace is on PostgreSQL already. To change its URL, edit {database.URL_FILE} in it.")
     if queue.has_workers():
         raise InputError("Stop this workspace's workers before moving its database.")
-    schedules, waiting = queue.schedules(), [job.request for job in queue.unfinished()]
+    schedules = queue.schedules()
+    waiting = [job.request for job in queue.unfinished()]
     try:
         target = database.open_catalog(url, store.root, is_new=True)
     except DatabaseError as error:

@@ -1,7 +1,6 @@
 """Files that wait in the workspace for a job, or for a download."""
 
 import json
-import os
 import re
 import shutil
 import time
@@ -15,17 +14,14 @@ from lookalike.store.store import Store
 KEPT_SECONDS = 24 * 3600
 
 
-def new_folder(store: Store) -> Path:
-    store.files.mkdir(mode=0o700, exist_ok=True)
-    folder = store.files / f"kept-{uuid.uuid4().hex}"
-    folder.mkdir(mode=0o700)
-    return folder
-
-
 def keep(store: Store, name: str, stream: IO[bytes]) -> Path:
     """Of the sender's name for the file, only a plain likeness is used."""
-    file = new_folder(store) / (re.sub(r"[^\w .()-]", "_", name)[-50:].strip(". ") or "upload")
-    with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as kept:
+    plain = re.sub(r"[^\w .()-]", "_", name)[-50:].strip(". ") or "upload"
+    store.files.mkdir(mode=0o700, exist_ok=True)
+    file = store.files / f"kept-{uuid.uuid4().hex}" / plain
+    file.parent.mkdir(mode=0o700)
+    file.touch(mode=0o600)
+    with file.open("wb") as kept:
         shutil.copyfileobj(stream, kept)
     return file
 
@@ -36,8 +32,6 @@ def is_named(folder: Path, jobs: list[Job]) -> bool:
 
 def discard(store: Store, unfinished: list[Job], *, everything: bool) -> None:
     """Remove what is a day old, or everything, except what a job still waits to read."""
-    folders = list(store.files.glob("*" if everything else "kept-*"))
-    needed = [folder for folder in folders if is_named(folder, unfinished)]
-    for folder in folders:
-        if folder not in needed and (everything or time.time() - folder.stat().st_mtime > KEPT_SECONDS):
+    for folder in list(store.files.glob("*" if everything else "kept-*")):
+        if not is_named(folder, unfinished) and (everything or time.time() - folder.stat().st_mtime > KEPT_SECONDS):
             shutil.rmtree(folder) if folder.is_dir() else folder.unlink()

@@ -23,7 +23,7 @@ def read(file):
 
 def store_seed(workspace, name, ids):
     members = workspace.store.dataset().person_numbers(list(ids)).to_frame("person").with_columns(value=1.0)
-    return save_seed(workspace.store, name, members, {}, Mask(), replace=True)
+    return save_seed(workspace.store, name, members, {}, Mask())
 
 
 def store_audience(workspace, name, ids, scores=0.0, seed="nobody", **options):

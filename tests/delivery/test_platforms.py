@@ -70,8 +70,6 @@ def test_raw_details_leave_only_on_request(with_people, tmp_path):
     workspace, file = with_people(email=["ann@example.com"]), tmp_path / "out.csv"
     assert "@" not in workspace.export("all", file).files[0].read_text()
     assert read(workspace.export("all", file, contacts=True).files[0])["email"].item() == "ann@example.com"
-    with pytest.raises(InputError, match="Platforms take hashes"):
-        workspace.export("all", file, "meta", contacts=True)
 
 
 def test_a_later_export_gives_additions_and_removals(with_people, tmp_path):

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from lookalike import InputError
-from lookalike.audiences.holdout import Holdout, detectable_lift
+from lookalike.audiences.holdout import detectable_lift, is_held_out
 from lookalike.insights.effect import interval
 from tests import planted
 
@@ -27,7 +27,7 @@ def test_the_detectable_lift_is_found_four_times_in_five():
 
 
 def test_lots_are_even_and_independent():
-    first, second = (Holdout(share=0.1, draw=draw).holds(np.arange(100_000)) for draw in "ab")
+    first, second = (is_held_out(np.arange(100_000), draw, 0.1) for draw in "ab")
     assert first.mean() == pytest.approx(0.1, abs=0.004)
     assert (first & second).mean() == pytest.approx(0.01, abs=0.002)
     assert (first[1:] & first[:-1]).mean() == pytest.approx(0.01, abs=0.002)

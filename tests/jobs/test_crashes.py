@@ -137,10 +137,9 @@ def on_a_full_disk(original, disk):
     with running(shop, "worker"):
         for job in queued[:2]:
             until(lambda job=job: "disk is full" in jobs.progress_of(job.id)[0])
-    check_serving(shop)
-    assert events_in(shop) == before
-    (disk / "ballast").unlink()
-    with running(shop, "worker"):
+        check_serving(shop)
+        assert events_in(shop) == before
+        (disk / "ballast").unlink()
         for job in queued:
             done(shop, job)
     assert (events_in(shop), len(shop.exports())) == (before + len(NEW_EVENTS), len(FORMATS))

@@ -76,32 +76,30 @@ def test_two_workers_and_the_command_line_share_a_workspace(shop, tmp_path, seed
 
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-def test_posted_events_reach_vectors_and_rules_without_retraining(shop):
-    clicks = [Event(user_id=f"new-{n}", item_id="item-30", event_type="click") for n in range(30)]
-    shop.post_events(clicks[:20])
-    shop.update()
-    shop.add_rule_seed("clickers", items="item-30", event_types="click")
-    trained_at = shop.training().trained_at
-    with running(shop, "worker", "--interval", 1):
-        for _ in range(2):
-            shop.post_events(clicks[20:] + clicks[-1:])
-        until(lambda: shop.seed("clickers").size == 30 and not shop.jobs.unfinished(), 0.2)
-    assert shop.store.dataset().events().select(pl.len()).collect().item() == len(planted.events()) + 31
-    assert shop.similar("new-25", 1)["user_id"].item().startswith("new-")
-    assert shop.training().trained_at == trained_at
-
-
-@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-def test_a_returning_worker_makes_up_one_run_and_does_not_repeat_a_failing_update(shop):
+def test_a_returning_worker_makes_up_one_run_takes_in_events_and_does_not_repeat_a_failing_update(shop):
     jobs, three_years_ago = shop.jobs, datetime.now(UTC) - timedelta(1100)
     yearly = f"0 0 1 {(datetime.now(UTC).month + 5) % 12 + 1} *"
     jobs.schedule_training(yearly)
     missed = jobs.schedule_refresh("first-150", yearly, timezone="Asia/Seoul")
     jobs.save_schedule(missed.model_copy(update={"since": three_years_ago}))
-    shop.post_events([Event(user_id="new", item_id="item-1")])
-    (shop.store.dataset().version / "blocked.parquet").unlink()
+    clicks = [Event(user_id=f"new-{n}", item_id="item-30", event_type="click") for n in range(30)]
+    shop.post_events(clicks[:20])
+    shop.update()
+    jobs.cancel(jobs.prepare_seed(shop.add_rule_seed("clickers", items="item-30", event_types="click").name).id)
+    trained_at = shop.training().trained_at
+    for _ in range(2):
+        shop.post_events(clicks[20:] + clicks[-1:])
     with running(shop, "worker", "--interval", 0):
-        until(lambda: len(jobs.recent(kinds=["live", "refresh"])) >= 2 and not jobs.unfinished(), 0.2)
+        until(lambda: jobs.recent(kinds=["refresh"]) and shop.seed("clickers").size == 30, 0.2)
+        until(lambda: not jobs.unfinished(), 0.2)
+        assert shop.store.dataset().events().select(pl.len()).collect().item() == len(planted.events()) + 31
+        assert shop.similar("new-25", 1)["user_id"].item().startswith("new-")
+        assert shop.training().trained_at == trained_at
+
+        updates = len(jobs.recent(kinds=["live"]))
+        (shop.store.dataset().version / "blocked.parquet").unlink()
+        shop.post_events([Event(user_id="new", item_id="item-1")])
+        until(lambda: len(jobs.recent(kinds=["live"])) > updates and not jobs.unfinished(), 0.2)
     [run] = jobs.recent(kinds=["refresh", "train"])
     assert run.id.endswith("-01T00:00:00+09:00")
     jobs.client.delete_workflow(run.id)
@@ -111,5 +109,6 @@ def test_a_returning_worker_makes_up_one_run_and_does_not_repeat_a_failing_updat
     upkeep = Upkeep(shop, 0)
     upkeep.started = three_years_ago
     upkeep.update_if_stale()
-    [update] = jobs.recent(kinds=["live"])
+    update, *earlier = jobs.recent(kinds=["live"])
+    assert len(earlier) == updates
     assert "blocked.parquet is missing" in (update.error or update.result["problems"][0])

@@ -11,11 +11,14 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 from sqlalchemy import MetaData, select
 
 from lookalike import InputError, Workspace
 from lookalike.jobs.handlers import do
 from lookalike.store.catalog.database import URL_FILE, connect, url_of
+from lookalike.store.catalog.rows import FORMAT, Row
 from tests import planted
 from tests.databases import new_database
 from tests.store.released_program import ERASED, OPTED_OUT, REFUSED, STRANGER, contents, tables
@@ -25,6 +28,8 @@ CHECKOUT = Path(__file__).parents[2]
 # The last moment of a migration: every file is written, and the commit is about to be sent.
 KILLED_AT_COMMIT = """
 import os, pathlib, signal, sys
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 from sqlalchemy import Engine, event
 from lookalike.store import Store
 event.listen(Engine, "commit", lambda _: os.kill(os.getpid(), signal.SIGKILL))
@@ -72,6 +77,10 @@ def test_a_killed_migration_changes_nothing_and_the_next_one_finds_everything(re
     assert catalog_of(root) == catalog
     assert {file: file.read_bytes() for file in files} == files
     shop = Workspace(root)
+    with shop.store.engine.connect() as connection:  # which must now be just like a new catalog
+        ours = {"include_name": lambda name, kind, _: kind != "table" or name in Row.metadata.tables}
+        migrated = MigrationContext.configure(connection, opts=ours)
+        assert (migrated.get_current_revision(), compare_metadata(migrated, Row.metadata)) == (FORMAT, [])
     assert contents(shop, released) == json.loads((released / "contents.json").read_text())
     assert {schedule.timezone for schedule in shop.jobs.schedules()} == {"UTC"}
     assert shop.check().problems == []

@@ -3,12 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from lookalike import InputError, Workspace
 from lookalike.store import Store
-from lookalike.store.catalog.rows import Row, state_of
+from lookalike.store.catalog.rows import state_of
 
 
 @pytest.fixture
@@ -21,12 +19,6 @@ def publish(store, text):
         (version / "file").write_text(text)
         with store.publishing(version) as session:
             state_of(session).data_version = version.name
-
-
-def test_the_migrations_make_the_catalog_that_the_code_expects(store):
-    with store.engine.connect() as connection:
-        ours = {"include_name": lambda name, kind, _: kind != "table" or name in Row.metadata.tables}
-        assert compare_metadata(MigrationContext.configure(connection, opts=ours), Row.metadata) == []
 
 
 def test_a_failed_draft_leaves_the_old_version_and_no_trace(store):

@@ -4,10 +4,8 @@ import hashlib
 import re
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from lookalike.audiences import get_audience, list_audiences
-from lookalike.common import InputError, outputs
+from lookalike.common import InputError, Result, outputs
 from lookalike.delivery.files.contents import ExportReport, Target
 from lookalike.delivery.files.exporting import write_exports
 from lookalike.delivery.files.log import list_exports
@@ -20,7 +18,7 @@ MANIFEST_FILE = "manifest.json"
 PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]*")
 
 
-class Manifest(BaseModel):
+class Manifest(Result):
     exports: list[ExportReport]
     sha256: dict[str, str]
     """Of each file, by its name."""

@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
-from pydantic import BaseModel
 
 from lookalike import cluster
-from lookalike.common import outputs
+from lookalike.common import Result, outputs
 from lookalike.delivery import opt_outs
 from lookalike.delivery.deliveries import Delivery, missing
 from lookalike.delivery.files.writer import files_for, with_ending, write
@@ -22,7 +21,7 @@ from lookalike.store import Store, new_key
 ROWS_PER_TASK = 250_000
 
 
-class ExportReport(BaseModel):
+class ExportReport(Result):
     id: str
     kind: ListKind
     name: str
@@ -48,6 +47,8 @@ class ExportReport(BaseModel):
 
 @dataclass(frozen=True)
 class Target:
+    """Which list goes to which file, in which format."""
+
     listed: ListName
     format: Format
     file: Path
@@ -76,7 +77,8 @@ def contents_of(store: Store, recipients: Recipients, target: Target, options: E
     # In a list of people to exclude, a hash that cannot match does no harm, and one that is missing does.
     if chosen.phones not in (None, options.hashed_phones) and not is_exclusion:
         people = people.with_columns(pl.when(~pl.col("phone").str.contains(HASH_PATTERN)).then("phone"))
-    rows, names = rows_of(people, chosen, options)
+    misspelled = recipients.people["phone"].count() - people["phone"].count()
+    rows, names = rows_of(people, chosen, options), list(chosen.columns)
     unusable = {f"no usable {chosen.needs}": len(people) - len(rows)} if len(people) > len(rows) else {}
     delivery = Delivery.so_far(store, (target.listed.kind, recipients.key, chosen.name), names, changes=options.changes)
     if is_exclusion:
@@ -100,30 +102,29 @@ def contents_of(store: Store, recipients: Recipients, target: Target, options: E
         removed=len(removed),
         left_out=recipients.left_out | unusable,
         withheld=recipients.withheld,
-        warnings=warnings_for(target, people, len(rows), recipients.people["phone"].count() - people["phone"].count())
-        + recipients.warnings,
+        warnings=warnings_for(target, people, len(rows), misspelled) + recipients.warnings,
     )
     return Contents(target, delivery, rows, tables, report)
 
 
-def rows_of(people: pl.DataFrame, chosen: Format, options: ExportOptions) -> tuple[pl.DataFrame, list[str]]:
-    """The rows of those whom the format can name, and the columns that name them."""
+def rows_of(people: pl.DataFrame, chosen: Format, options: ExportOptions) -> pl.DataFrame:
+    """The rows of those whom the format can name."""
     slices = [(people.slice(start, ROWS_PER_TASK), chosen) for start in range(0, len(people) or 1, ROWS_PER_TASK)]
-    named = pl.concat(cluster.for_each(keys_of, slices)).to_dict()
+    keys = pl.concat(cluster.for_each(keys_of, slices))
     extras = [] if chosen.is_platform else [people[name] for name in ("score", "rank") if name in people]
     extras += [people["email"], e164(people["phone"])] if options.contacts else []
-    rows = pl.DataFrame({"person": people["person"], **named}).with_columns(extras)
-    return rows.filter(pl.any_horizontal(pl.col(*named).is_not_null())), list(named)
+    rows = people.select("person").with_columns(*keys, *extras)
+    return rows.filter(pl.any_horizontal(pl.col(keys.columns).is_not_null()))
 
 
 def warnings_for(target: Target, people: pl.DataFrame, rows: int, misspelled: int) -> list[str]:
     chosen, suffix = target.format, target.file.suffix
-    stateless = people["phone"].count() - e164(people["phone"]).count()
+    no_country = people["phone"].count() - e164(people["phone"]).count()
     warnings = {
         "Nobody in this list can be exported today.": not rows,
         f"{chosen.label} needs {chosen.fewest:,} people or more, and this list has {rows:,}.": 0 < rows < chosen.fewest,
-        f"{stateless:,} phone(s) have no country code, and were left out. Import again with --country.": (
-            stateless and chosen.phones
+        f"{no_country:,} phone(s) have no country code, and were left out. Import again with --country.": (
+            no_country and chosen.phones
         ),
         f"{misspelled:,} phone(s) were imported as hashes, and were left out. If they were hashed as {chosen.label} "
         f"wants them, give --hashed-phones {chosen.phones}.": misspelled,

@@ -62,7 +62,7 @@ def write_exports(
             for audience in (recipients.audience for recipients in lists.values()):
                 if audience and audience.withholds:
                     versions.append(version := drafts.enter_context(store.draft("cohort")))
-                    experiments.write_groups(version, audience, check, moment)
+                    experiments.write_cohort(version, audience, check, moment)
                     records.append(ExperimentRow(audience_key=audience.key, version=version.name))
             if last_file:
                 last_file(batch, reports)

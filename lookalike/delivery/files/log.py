@@ -34,8 +34,9 @@ def report_of(row: ExportRow, name: str) -> ExportReport:
 def list_exports(store: Store, ticket: str | None = None) -> list[ExportReport]:
     """The latest exports, or the finished ones under one ticket, newest first."""
     wanted = select(ExportRow).filter_by(ticket=ticket, finished=True) if ticket else select(ExportRow)
+    latest = wanted.order_by(ExportRow.created_at.desc()).limit(HISTORY)
     with store.transaction() as session:
-        return reports_of(session, list(session.scalars(wanted.order_by(ExportRow.created_at.desc()).limit(HISTORY))))
+        return reports_of(session, list(session.scalars(latest)))
 
 
 def confirm_upload(store: Store, export_id: str, *, replaced: bool) -> ExportReport:

@@ -18,7 +18,7 @@ def write(batch: Batch, target: Path, rows: pl.DataFrame, chosen: Format) -> tup
         batch.outdated.update(earlier_forms(target))
     files = files_for(target, len(table), chosen)
     if len(files) == 1:
-        return files, batch.table(target, table, parquet=chosen.name == "parquet")
+        return files, batch.table(target, table, parquet=chosen.suffix == ".parquet")
     # Equal parts, so that the last one does not fall below the platform's minimum.
     slices = table.iter_slices(math.ceil(len(table) / len(files)))
     return files, sum(batch.table(file, part) for file, part in zip(files, slices, strict=True))

@@ -1,17 +1,15 @@
 """Opens the catalog's database and brings it to this release's format."""
 
+import secrets
 from pathlib import Path
 from sqlite3 import Connection as SQLiteConnection
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, insert, inspect, make_url, select
 from sqlalchemy.exc import ArgumentError
 
 from lookalike.common import InputError
 from lookalike.store.catalog import generation
+from lookalike.store.catalog.rows import FORMAT, FORMAT_TABLE, Row, State
 
 SQLITE_FILE = "catalog.db"
 URL_FILE = "database-url"  # present once the catalog has moved to PostgreSQL
@@ -72,20 +70,30 @@ def open_catalog(url: URL, root: Path, *, is_new: bool = False) -> Engine:
     with engine.begin() as connection:
         if not is_new:
             generation.check(connection, root, name_of(url))
-        migrate(connection, root)
+        bring_to_format(connection, root)
     return engine
 
 
-def migrate(connection: Connection, root: Path) -> None:
-    """The Alembic revision is the workspace's format version."""
-    config = Config(attributes={"connection": connection, "root": root})
-    config.set_main_option("script_location", "lookalike:migrations")
-    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-    found = MigrationContext.configure(connection).get_current_revision()
-    if found is not None and found not in known:
+def bring_to_format(connection: Connection, root: Path) -> None:
+    """An empty database gets today's tables at once, and an older catalog is migrated."""
+    if not inspect(connection).has_table(FORMAT_TABLE.name):
+        Row.metadata.create_all(connection)
+        FORMAT_TABLE.create(connection)
+        connection.execute(insert(FORMAT_TABLE).values(version_num=FORMAT))
+        connection.execute(insert(State).values(id=1, secret=secrets.token_hex(32), settings={}))
+    elif (found := connection.scalar(select(FORMAT_TABLE))) != FORMAT:
+        migrate(connection, root, str(found))
+
+
+def migrate(connection: Connection, root: Path, found: str) -> None:
+    """Alembic is loaded only here, so that an ordinary start does not wait for it."""
+    from alembic import command, config, script
+
+    settings = config.Config(attributes={"connection": connection, "root": root})
+    settings.set_main_option("script_location", "lookalike:migrations")
+    if found not in [known.revision for known in script.ScriptDirectory.from_config(settings).walk_revisions()]:
         raise InputError(f"This workspace has format {found}, from a newer release. Upgrade Lookalike to open it.")
-    if found != known[0]:
-        command.upgrade(config, "head")
+    command.upgrade(settings, "head")
 
 
 def compact(url: URL) -> None:

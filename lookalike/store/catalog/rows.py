@@ -4,8 +4,11 @@ import uuid
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, select, union
+from sqlalchemy import JSON, Column, MetaData, String, Table, select, union
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+
+FORMAT = "2"  # the workspace's format, which is the newest migration's revision
+FORMAT_TABLE = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 
 def now() -> datetime:

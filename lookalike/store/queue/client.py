@@ -76,11 +76,8 @@ class Queue:
         with self.store.transaction() as session:
             seed = session.get(SeedRow, request.arguments.get("seed") or request.subject)
             audience = session.get(AudienceRow, request.arguments.get("audience", ""))
-            inputs: list[object] = [
-                state_of(session).data_version,
-                seed and seed.version,
-                audience and audience.version,
-            ]
+            data_version = state_of(session).data_version
+        inputs: list[object] = [data_version, seed and seed.version, audience and audience.version]
         inputs += [stamp_of(request.arguments[name]) for name in FILE_ARGUMENTS if name in request.arguments]
         if request.lane == "data":
             # Order matters here: an opt-out that is sent again after an opt-in is not the first one.
@@ -92,16 +89,16 @@ class Queue:
         found = self.client.list_workflows(workflow_ids=[job_id]) if job_id.isprintable() else []
         if not found:
             raise NotFound(f"There is no job with the id {job_id[:60]!r}.")
-        return self.described(found[0])
+        return self.job_of(found[0])
 
     def recent(self, count: int = 100, kinds: Collection[str] = ()) -> list[Job]:
         """Newest first."""
         lanes = list({lane_of(kind) for kind in kinds}) or None
-        found = map(self.described, self.client.list_workflows(limit=count, sort_desc=True, queue_name=lanes))
+        found = map(self.job_of, self.client.list_workflows(limit=count, sort_desc=True, queue_name=lanes))
         return [job for job in found if not kinds or job.request.kind in kinds]
 
     def unfinished(self) -> list[Job]:
-        return [self.described(found) for found in self.client.list_workflows(status=["ENQUEUED", "PENDING"])]
+        return [self.job_of(found) for found in self.client.list_workflows(status=["ENQUEUED", "PENDING"])]
 
     def wait(self, job_id: str, seconds: float | None = None) -> Job:
         """Until the job ends, or the time does."""
@@ -125,7 +122,7 @@ class Queue:
             raise InputError(f"Only a failed or cancelled job can be retried, and that one is {job.status}.")
         return self.submit(job.request)
 
-    def described(self, found: WorkflowStatus) -> Job:
+    def job_of(self, found: WorkflowStatus) -> Job:
         assert found.input
         outcome, status = found.output or {}, STATUSES.get(found.status, "failed")
         if status == "failed":
@@ -147,11 +144,10 @@ class Queue:
     def set_progress(self, job_id: str, stage: str, share: float) -> None:
         """Overwritten in place, so that it can still say that the disk is full."""
         record = json.dumps([stage, round(share, 3)]).encode().ljust(PROGRESS_BYTES)
-        with (
-            suppress(OSError),
-            os.fdopen(os.open(self.progress_file(job_id), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file,
-        ):
-            file.write(record)
+        with suppress(OSError):
+            descriptor = os.open(self.progress_file(job_id), os.O_WRONLY | os.O_CREAT, 0o600)
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(record)
 
     def progress_of(self, job_id: str) -> tuple[str, float]:
         with suppress(OSError, ValueError):

@@ -8,7 +8,9 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from croniter import CroniterError, croniter
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, Field, computed_field
+
+from lookalike.common import Result
 
 JobKind = Literal[
     "import", "train", "seed-model", "assess", "expand", "report", "refresh", "export",
@@ -16,7 +18,7 @@ JobKind = Literal[
 ]  # fmt: skip
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 
-# Each lane has its own places in a worker, so that a long training holds up nothing else.
+# Each lane runs this many jobs at once in a worker, so that a long training holds up nothing else.
 LANE_CONCURRENCY = {"training": 1, "data": 1, "live": 1, "quick": 2}
 LANES = dict.fromkeys(("train", "ctr-train", "ctr-compare", "demo"), "training")
 LANES |= dict.fromkeys(("import", "undo", "suppress", "opt-in", "forget", "repair"), "data") | {"live": "live"}
@@ -44,12 +46,11 @@ class Request(BaseModel):
 
     @property
     def subject(self) -> str:
-        return next(
-            (str(self.arguments[key]) for key in ("name", "audience", "seed", "model") if self.arguments.get(key)), ""
-        )
+        names = (self.arguments.get(key) for key in ("name", "audience", "seed", "model"))
+        return str(next(filter(None, names), ""))
 
 
-class Job(BaseModel):
+class Job(Result):
     id: str
     request: Request
     status: Status
@@ -57,7 +58,7 @@ class Job(BaseModel):
     progress: float = 0
     """How much of the stage is done, from 0 to 1."""
     error: str | None = None
-    result: Any = None
+    result: Any = Field(None, repr=False)
     created_at: datetime
 
     @property
@@ -65,7 +66,7 @@ class Job(BaseModel):
         return self.status not in ("queued", "running")
 
 
-class Schedule(BaseModel):
+class Schedule(Result):
     name: str
     cron: str
     timezone: str = "UTC"

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import available_timezones
 
 from croniter import croniter
-from dbos import WorkflowSchedule
+from dbos import ClientScheduleInput, WorkflowSchedule
 
 from lookalike.common import InputError, NotFound
 from lookalike.store.locks import locked
@@ -32,19 +32,16 @@ class ScheduledQueue(Queue):
 
     def save_schedule(self, schedule: Schedule) -> None:
         context = schedule.request.model_dump(mode="json") | schedule.model_dump(mode="json", include={"since"})
+        entry: ClientScheduleInput = {
+            "schedule_name": schedule.name,
+            "schedule": schedule.cron,
+            "cron_timezone": schedule.timezone,
+            "workflow_name": WORKFLOW,
+            "queue_name": schedule.request.lane,
+            "context": context,
+        }
         with locked(self.schedules_lock):
-            self.client.apply_schedules(
-                [
-                    {
-                        "schedule_name": schedule.name,
-                        "schedule": schedule.cron,
-                        "cron_timezone": schedule.timezone,
-                        "workflow_name": WORKFLOW,
-                        "queue_name": schedule.request.lane,
-                        "context": context,
-                    }
-                ]
-            )
+            self.client.apply_schedules([entry])
 
     def schedules(self) -> list[Schedule]:
         return [schedule_of(row) for row in self.client.list_schedules()]

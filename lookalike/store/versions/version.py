@@ -8,8 +8,8 @@ import shutil
 import tempfile
 import uuid
 import weakref
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -99,11 +99,8 @@ class Version:
         self.list_files(manifest.listing(self.folder))
         for path in (*self.folder.rglob("*"), self.folder, self.folder.parent):
             path.chmod(0o700 if path.is_dir() else 0o600)
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
+            with opened(path) as descriptor:
                 os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
 
 
 def is_version(path: Path) -> bool:
@@ -115,12 +112,16 @@ def kind_of(name: str) -> str:
 
 
 def remove_unless_leased(path: Path) -> None:
+    with opened(path) as descriptor, suppress(BlockingIOError):
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        shutil.rmtree(path)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[int]:
+    """A file or a folder."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return
-    else:
-        shutil.rmtree(path)
+        yield descriptor
     finally:
         os.close(descriptor)
