@@ -7,7 +7,7 @@ import polars as pl
 from lookalike.delivery import opt_outs
 from lookalike.ingest import NOT_IN_BASE, Matches
 from lookalike.people import CONTACT_KINDS, IDENTIFIERS, SOLE_PHONE, Blocklist, Holders, secret_of, shortened
-from lookalike.privacy.versions import event_files, publish
+from lookalike.privacy.publishing import event_files, publish
 from lookalike.store import Dataset, Store, tables
 
 PERSON = pl.col("person")

@@ -7,6 +7,8 @@ from lookalike import Workspace
 from lookalike.ingest import MatchOptions, match_people
 from lookalike.ingest.inbox import Event
 
+pytest.register_assert_rewrite("tests.ingest.sources.contract")
+
 
 class Shop:
     """A real workspace that takes files as text, bytes, frames or paths."""

@@ -1,0 +1,1 @@
+from tests.ingest.conftest import new_shop, shop  # noqa: F401
