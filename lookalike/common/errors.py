@@ -40,9 +40,8 @@ def is_database_down(error: BaseException | None) -> bool:
     # By name, since the driver is slow to load and SQLite does without it.
     kinds = {f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__}
     state = getattr(error, "sqlstate", None) or "08"
-    return ("psycopg.OperationalError" in kinds and state.startswith(("08", "57P"))) or is_database_down(
-        error.__cause__ or error.__context__
-    )
+    is_down = "psycopg.OperationalError" in kinds and state.startswith(("08", "57P"))
+    return is_down or is_database_down(error.__cause__ or error.__context__)
 
 
 def without_data(error: BaseException) -> str:

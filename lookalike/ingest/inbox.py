@@ -14,7 +14,7 @@ from lookalike.ingest import demo_guard
 from lookalike.ingest.importing import import_tables
 from lookalike.ingest.options import ImportOptions
 from lookalike.ingest.reports import ImportReport
-from lookalike.store import Store, holds_off_erasure
+from lookalike.store import TIME, Store, holds_off_erasure
 
 MOST_BATCHES = 100_000
 MOST_FAILURES = 40  # in one update, which is enough to find two bad batches among the most
@@ -61,15 +61,9 @@ class Event(Person):
 
 
 def as_table(rows: list[Person] | list[Event]) -> pl.DataFrame:
-    types: dict[str, pl.DataType] = {
-        "value": pl.Float64(),
-        "quantity": pl.Float64(),
-        "timestamp": pl.Datetime("us", "UTC"),
-    }
-    names = type(rows[0]).model_fields
-    return pl.DataFrame(
-        [pl.Series(name, [getattr(row, name) for row in rows], types.get(name, pl.String)) for name in names]
-    )
+    types = {"value": pl.Float64(), "quantity": pl.Float64(), "timestamp": TIME}
+    columns = {name: [getattr(row, name) for row in rows] for name in type(rows[0]).model_fields}
+    return pl.DataFrame([pl.Series(name, cells, types.get(name, pl.String)) for name, cells in columns.items()])
 
 
 def waiting(store: Store) -> list[Path]:
@@ -147,7 +141,7 @@ def discard(batches: list[Path]) -> None:
         batch.unlink()
 
 
-def discard_drafts(store: Store) -> int:
+def discard_unusable(store: Store) -> int:
     """For an erasure: delete what a killed process left half written, and the failed batches. Returns their number."""
     discard(list((store.root / "inbox").glob(".*.part")))
     discard(given_up := failed(store))

@@ -15,9 +15,9 @@ from lookalike.ingest.reports import FileReport
 from lookalike.ingest.tables.events.parts import persons_in, rewritten_parts, updated_parts
 from lookalike.ingest.tables.events.replay import EventReplay, LoggedEvents
 from lookalike.ingest.tables.impressions import with_new_impressions
-from lookalike.ingest.tables.items import Catalogue, apply_items
+from lookalike.ingest.tables.items import ItemCatalogue, apply_items
 from lookalike.ingest.tables.users import apply_people
-from lookalike.people import Registry, consent, identity
+from lookalike.people import Registry, identity
 from lookalike.store import Dataset, Store, Version, sql, state_of, tables
 
 
@@ -57,7 +57,7 @@ class Staging:
         scratch: Path,
     ) -> None:
         self.old, self.old_log, self.log, self.registry = old, old_log, log, registry
-        self.version, self.scratch, self.catalogue = version, scratch, Catalogue(old)
+        self.version, self.scratch, self.catalogue = version, scratch, ItemCatalogue(old)
         self.merged_before = registry.people["merged_into"]
         self.removed: list[Entry] = []
         self.changed = self.from_scratch = False
@@ -86,11 +86,7 @@ class Staging:
         parts = self._write_events(*new.get("events", (None, None)))
         self._write_impressions(*new.get("impressions", (None, None)))
         registry.decide_base(persons_in(parts))
-        answers = consent.latest(registry.refusals, registry.renumbered(consent.latest(log.yeses())))
-        asked = any(entry.asks_consent for entry in log.entries())
-        registry.people = registry.people.with_columns(
-            consent.of_everyone(registry.people["person"], answers, asked=asked)
-        )
+        registry.decide_consent(log.yeses(), asked=any(entry.asks_consent for entry in log.entries()))
         log.set_refusals(registry.refusals)
         named = [rows["item"] for entry in log.entries() if (rows := log.read(entry, tables.ITEMS_FILE)) is not None]
         log.index.items = pl.concat(named).n_unique() if named else 0
@@ -134,9 +130,8 @@ class Staging:
 
     def _write_events(self, entry: Entry | None, report: FileReport | None) -> list[Path]:
         before = parts = self.old.event_parts() if self.old and not self.from_scratch else []
-        changed = [
-            LoggedEvents(each, self.old_log.event_parts(each)) for each in self.removed if each.table == "events"
-        ]
+        removed = [each for each in self.removed if each.table == "events"]
+        changed = [LoggedEvents(each, self.old_log.event_parts(each)) for each in removed]
         changed += [LoggedEvents(entry, self.log.event_parts(entry))] if entry else []
         merged = self._newly_merged()
         if changed or len(merged) or self.from_scratch:

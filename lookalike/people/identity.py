@@ -59,9 +59,8 @@ def resolve(registry: Registry, rows: pl.DataFrame) -> pl.Series:
 def finish_phones(registry: Registry) -> None:
     """Complete the phones that were stored before their country was known."""
     waiting = registry.people.filter(~pl.col("phone").str.contains(rf"^\+|{HASH_PATTERN}")).select("person", "phone")
-    countries = (
-        registry.profiles["country"].gather(waiting["person"]) if "country" in registry.profiles.columns else None
-    )
+    has_countries = "country" in registry.profiles.columns
+    countries = registry.profiles["country"].gather(waiting["person"]) if has_countries else None
     phones = normal_phones(waiting["phone"], countries, registry.country)
     done = waiting.with_columns(phones).filter(pl.col("phone").str.starts_with("+"))
     if not done.is_empty():

@@ -16,10 +16,8 @@ def assigned(frame: pl.DataFrame, updates: pl.DataFrame, *, gaps_only: bool = Fa
     positions = np.full(len(frame), -1)
     positions[updates[number].to_numpy()] = np.arange(len(updates))
     source_rows = pl.Series(positions).set(pl.Series(positions < 0), None)
-    for column in updates.drop(number):
-        old, new = frame[column.name], column.gather(source_rows)
-        frame = frame.with_columns(old.fill_null(new) if gaps_only else new.fill_null(old))
-    return frame
+    pairs = ((frame[column.name], column.gather(source_rows)) for column in updates.drop(number))
+    return frame.with_columns(old.fill_null(new) if gaps_only else new.fill_null(old) for old, new in pairs)
 
 
 def last_said(rows: pl.DataFrame, number: str) -> pl.DataFrame:

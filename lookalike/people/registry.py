@@ -27,9 +27,8 @@ class Registry:
 
     def clear(self) -> None:
         """Only who is who stays, and who refused."""
-        self.people = self.people.with_columns(
-            *(pl.lit(None, pl.String).alias(name) for name in CONTACTS), listed=False
-        )
+        blank = (pl.lit(None, pl.String).alias(name) for name in CONTACTS)
+        self.people = self.people.with_columns(blank, listed=False)
         self.profiles = self.people.select("person")
 
     def suppress(self, persons: pl.Series) -> None:
@@ -63,6 +62,10 @@ class Registry:
         every = pl.concat([self.keys, *(some.cast(tables.CONTACT_KEYS) for some in keys)])
         self.keys = every.group_by("person", "kind", "key").agg(pl.col("current").any())
 
+    def decide_consent(self, yeses: pl.LazyFrame, *, asked: bool) -> None:
+        answers = consent.latest(self.refusals, self.renumbered(consent.latest(yeses)))
+        self.people = self.people.with_columns(consent.of_everyone(self.people["person"], answers, asked=asked))
+
     def never_answered(self) -> int:
         """How many in the base have no consent, in a workspace that asks for it."""
         unanswered = pl.col("in_base") & pl.col("consent").is_null() & pl.col("consent").is_not_null().any()
@@ -72,9 +75,8 @@ class Registry:
         """Whoever is not listed and has no events keeps their number, keys and refusals, and nothing else."""
         stays = pl.col("listed") | pl.col("person").is_in(with_events.implode())
         self.people = self.people.with_columns(pl.when(stays).then(pl.col(CONTACTS)), in_base=stays)
-        self.profiles = self.profiles.with_columns(
-            pl.when(self.people["in_base"]).then(pl.exclude("person")).name.keep()
-        )
+        kept = pl.when(self.people["in_base"]).then(pl.exclude("person"))
+        self.profiles = self.profiles.with_columns(kept.name.keep())
         held = [
             self.people.select("person", kind=pl.lit(kind), key=contact_keys(self.people[kind], self.secret))
             for kind in CONTACT_KINDS

@@ -94,7 +94,7 @@ def _read(store: Store, dataset: Dataset, file: Path, options: ChoiceOptions) ->
             base=base,
             columns=matches.report.columns,
             question=_question(matches, base),
-            problem=_problem(unreadable),
+            problem=_problem(unreadable) if unreadable else None,
         ),
     )
 
@@ -122,17 +122,13 @@ def _question(matches: Matches, base: int) -> str | None:
     return f"This list names {people:,} of your {base:,} people{', and looks like a file of orders' * is_orders}."
 
 
-def _problem(unreadable: list[tuple[str, list[int]]]) -> str | None:
+def _problem(unreadable: list[tuple[str, list[int]]]) -> str:
     """By number only, since the cells are personal."""
-    parts = [
-        f"row {', '.join(map(str, rows[:ROWS_NAMED]))}"
-        + (f" and {len(rows) - ROWS_NAMED:,} more" if len(rows) > ROWS_NAMED else "")
-        + f": {reason}"
-        for reason, rows in unreadable
-    ]
-    return (
-        f"Some rows of the list cannot be read, counting from its first person; {'; '.join(parts)}." if parts else None
-    )
+    parts = []
+    for reason, rows in unreadable:
+        more = f" and {len(rows) - ROWS_NAMED:,} more" if len(rows) > ROWS_NAMED else ""
+        parts.append(f"row {', '.join(map(str, rows[:ROWS_NAMED]))}{more}: {reason}")
+    return f"Some rows of the list cannot be read, counting from its first person; {'; '.join(parts)}."
 
 
 preview = preview_choices

@@ -67,7 +67,7 @@ def erase_from_tables(store: Store, file: Path, folder: Path, options: ChoiceOpt
 
 def discard_waiting_files(store: Store, own_list: Path) -> list[str]:
     notes = []
-    if count := inbox.discard_drafts(store):
+    if count := inbox.discard_unusable(store):
         notes.append(f"{count} posted batch(es) could not be imported, and were deleted.")
     uploads.discard(store, Queue(store).unfinished(), everything=True)
     if count := len([kept for kept in store.files.glob("*") if kept not in own_list.resolve().parents]):

@@ -53,7 +53,8 @@ def read_conversions(store: Store, dataset: Dataset, path: Path, options: Measur
     if options.value_column and not rows["value"].count():
         raise InputError(f"The column {options.value_column!r} of {path.name} holds no numbers. Name another.")
     rows = with_orders_settled(file, _with_buyers(rows).lazy()).collect()
-    rows, has_times = _with_reasons(rows, "timestamp" in file.mapping), "timestamp" in file.mapping
+    has_times = "timestamp" in file.mapping
+    rows = _with_reasons(rows, has_times)
     kept = _net(rows.filter(pl.col("reason").is_null() | (pl.col("reason") == RETURN)))
     skipped = dict(rows["reason"].drop_nulls().value_counts().sort("reason").rows())
     if returned := rows["reason"].null_count() - len(kept):

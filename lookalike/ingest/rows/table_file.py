@@ -58,16 +58,12 @@ class TableFile:
 
     @cached_property
     def report(self) -> FileReport:
-        consent = {
-            "opted_out" if column.reversed else "consent": column.header for column in self.consent_columns[::-1]
-        }
-        used = [*self.mapping.values(), *(column.header for column in self.consent_columns)]
-        others = [header for header in self.sheet.headers if header not in used]
-        notes = list(self.sheet.notes)
-        if len(self.consent_columns) > 1:
-            notes.append(
-                f"A refusal in any of these counts: {', '.join(column.header for column in self.consent_columns)}."
-            )
+        columns, notes = self.consent_columns, list(self.sheet.notes)
+        consent = {"opted_out" if column.reversed else "consent": column.header for column in reversed(columns)}
+        asking = [column.header for column in columns]
+        others = [header for header in self.sheet.headers if header not in (*self.mapping.values(), *asking)]
+        if len(asking) > 1:
+            notes.append(f"A refusal in any of these counts: {', '.join(asking)}.")
         if self.table == "events" and "consent" in consent.keys() - self.named.keys():
             notes.append(f"The column {consent['consent']!r} is read as consent to marketing.")
         mapping = self.mapping | consent

@@ -20,14 +20,14 @@ from lookalike.ingest.rows.skipping import (
     without_faults,
 )
 from lookalike.ingest.rows.table_file import TableFile
-from lookalike.ingest.tables.items import Catalogue
+from lookalike.ingest.tables.items import ItemCatalogue
 from lookalike.ingest.tables.updates import alike
 from lookalike.people import FORGOTTEN, IDENTIFIERS, Registry, identity
 from lookalike.store import tables
 
 
 def enter_impressions(
-    file: TableFile, log: LogWriter, entry: Entry, registry: Registry, catalogue: Catalogue, stored: pl.Schema
+    file: TableFile, log: LogWriter, entry: Entry, registry: Registry, catalogue: ItemCatalogue, stored: pl.Schema
 ) -> None:
     """The usable rows, in file order."""
     cells = file.sheet.cells.collect()

@@ -1,4 +1,4 @@
-"""The items of a workspace while an import changes them, and an items file's entry in the log."""
+"""The catalogue of items while an import changes it, and an items file's entry in the log."""
 
 import polars as pl
 
@@ -24,7 +24,7 @@ def item_ids(file: TableFile, cells: pl.DataFrame) -> pl.Series:
     return ids.fill_null(read_ids(file.column(cells, "title")))
 
 
-class Catalogue:
+class ItemCatalogue:
     def __init__(self, dataset: Dataset | None) -> None:
         self.items = dataset.items().collect() if dataset else tables.ITEMS.to_frame()
 
@@ -40,7 +40,7 @@ class Catalogue:
         return numbers_of(ids, self.items["item_id"]).alias("item")
 
 
-def enter_items(file: TableFile, log: LogWriter, entry: Entry, catalogue: Catalogue) -> pl.Series:
+def enter_items(file: TableFile, log: LogWriter, entry: Entry, catalogue: ItemCatalogue) -> pl.Series:
     """Returns the item of each usable row."""
     cells = file.sheet.cells.collect()
     ids = item_ids(file, cells)
@@ -55,7 +55,7 @@ def enter_items(file: TableFile, log: LogWriter, entry: Entry, catalogue: Catalo
     return numbers
 
 
-def apply_items(log: ImportLog, entry: Entry, catalogue: Catalogue) -> None:
+def apply_items(log: ImportLog, entry: Entry, catalogue: ItemCatalogue) -> None:
     """What an entry says about items. Orders only fill gaps."""
     if entry.table == "items" and entry.replace:
         catalogue.clear()
@@ -63,7 +63,7 @@ def apply_items(log: ImportLog, entry: Entry, catalogue: Catalogue) -> None:
         catalogue.items = with_updates(catalogue.items, rows, gaps_only=entry.table == "events")
 
 
-def account_for_items(file: TableFile, rows: pl.Series, before: pl.DataFrame, catalogue: Catalogue) -> None:
+def account_for_items(file: TableFile, rows: pl.Series, before: pl.DataFrame, catalogue: ItemCatalogue) -> None:
     known = rows.filter(rows < len(before)).unique()
     changed = differing(before, catalogue.items, known)
     account(file.report, len(rows), rows.n_unique() - len(known), changed, "repeats an item in this file")

@@ -22,9 +22,8 @@ def alike(stored: pl.DataFrame, new: pl.Series) -> tuple[pl.Series, pl.Series]:
 def with_updates(frame: pl.DataFrame, rows: pl.DataFrame, *, gaps_only: bool) -> pl.DataFrame:
     """`frame` is numbered by its first column. Columns that it lacks are added."""
     rows = last_said(rows, frame.columns[0])
-    for column in rows.drop(frame.columns[0]):
-        old, new = alike(frame, column)
-        frame, rows = frame.with_columns(old), rows.with_columns(new)
+    pairs = [alike(frame, column) for column in rows.drop(frame.columns[0])]
+    frame, rows = frame.with_columns(old for old, _ in pairs), rows.with_columns(new for _, new in pairs)
     return assigned(frame, rows, gaps_only=gaps_only)
 
 

@@ -14,7 +14,7 @@ from lookalike.ingest.tables.consent_records import enter_consent
 from lookalike.ingest.tables.events.earlier_files import as_next_part, as_returns, earlier_buyers, find_mended
 from lookalike.ingest.tables.events.screening import usable_events
 from lookalike.ingest.tables.events.typed_rows import COUNTS, WHY_NO_EVENT
-from lookalike.ingest.tables.items import NO_ITEM, Catalogue
+from lookalike.ingest.tables.items import NO_ITEM, ItemCatalogue
 from lookalike.people import IDENTIFIERS, Registry, identity, last_said
 from lookalike.store import tables
 
@@ -22,7 +22,7 @@ PART = f"{tables.EVENTS_FOLDER}/000000.parquet"
 
 
 def enter_events(
-    file: TableFile, log: LogWriter, entry: Entry, registry: Registry, catalogue: Catalogue, scratch: Path
+    file: TableFile, log: LogWriter, entry: Entry, registry: Registry, catalogue: ItemCatalogue, scratch: Path
 ) -> None:
     """Only the distinct people and items are held in memory."""
     earlier = [other for other in log.in_force("events") if other is not entry]
@@ -79,7 +79,7 @@ def _people(
     return found if details == known_by else found.unique(known_by)
 
 
-def _items(file: TableFile, log: LogWriter, entry: Entry, catalogue: Catalogue, rows: pl.LazyFrame) -> pl.DataFrame:
+def _items(file: TableFile, log: LogWriter, entry: Entry, catalogue: ItemCatalogue, rows: pl.LazyFrame) -> pl.DataFrame:
     described = [name for name in ("title", "category") if name in file.mapping]
     counted = rows.drop_nulls("item_id").group_by("item_id", *described).agg(pl.len(), counts=COUNTS.any())
     seen = counted.collect(engine="streaming").sort("len", "item_id", *described)
