@@ -15,16 +15,17 @@ from lookalike.embedding import Merge, TrainOptions
 from lookalike.scoring import ScorerName
 
 
-def our_lifts(task: Task, merges: list[str], scorers: list[str]) -> dict[str, float]:
+def our_lifts(task: Task, merges: list[Merge], scorers: list[ScorerName]) -> dict[str, float]:
     lifts: dict[str, list[float]] = {}
     with TemporaryDirectory() as scratch:
         workspace = task.workspace(Path(scratch))
         for merge in merges:
             workspace.train(merge=merge)
             is_default = merge == TrainOptions.of().merge
+            compared: list[ScorerName] = scorers if is_default else ["blend"]
             for campaign in task.campaigns:
                 campaign.add_to(workspace, Path(scratch))
-                for scorer in scorers if is_default else ["blend"]:
+                for scorer in compared:
                     name = f"member: {scorer}" if scorer != "blend" else f"merge: {merge}" + " (default)" * is_default
                     ranking = workspace.expand("campaign", "100%", scorer=scorer).members()["user_id"]
                     lifts.setdefault(name, []).append(campaign.lift(ranking))

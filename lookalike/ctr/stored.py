@@ -11,15 +11,12 @@ from lookalike.cluster import weights_of, with_weights
 from lookalike.common import NotReady
 from lookalike.ctr.inputs.features import ClickDescription, Features
 from lookalike.ctr.metrics import Metrics, relative_improvement
-from lookalike.ctr.models.base import Base
-from lookalike.ctr.models.bst import Bst
-from lookalike.ctr.models.din import Din
-from lookalike.ctr.models.dlrm import Dlrm
+from lookalike.ctr.models import base, bst, din, dlrm
 from lookalike.ctr.models.layers import ClickModel
 from lookalike.ctr.options import ClickOptions
 from lookalike.store import ClickModelRow, Dataset, Store, arrays
 
-NETWORKS = {"base": Base, "din": Din, "bst": Bst, "dlrm": Dlrm}
+NETWORKS = {"base": base.Base, "din": din.Din, "bst": bst.Bst, "dlrm": dlrm.Dlrm}
 DESCRIPTION_FILE, WEIGHTS_FILE, USUAL_FILE = "click-model.json", "click-model.safetensors", "usual-context.parquet"
 
 

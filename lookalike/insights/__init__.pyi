@@ -5,6 +5,5 @@ from .factors import Factor as Factor
 from .overlap import Overlap as Overlap, overlap as overlap
 from .overview import Overview as Overview, ProfileColumn as ProfileColumn, overview as overview
 from .quality import Quality as Quality
-from .report import NO_DIFFERENT as NO_DIFFERENT, Report as Report
-from .reporting import assess as assess, assessed as assessed
+from .report import NO_DIFFERENT as NO_DIFFERENT, Report as Report, assess as assess, assessed as assessed
 from .sample import Dot as Dot

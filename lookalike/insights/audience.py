@@ -25,8 +25,7 @@ class Audience(StoredAudience):
 
     def report(self) -> Report:
         """Its expected lift, and what sets its people apart. Computed on first use, and then kept."""
-        from lookalike.insights.report import Report
-        from lookalike.insights.reporting import make_report
+        from lookalike.insights.report import Report, make_report
 
         with self.store.in_use():
             stored = self.version.derived(REPORT_FILE, lambda: make_report(self).model_dump_json())

@@ -1,11 +1,22 @@
-"""An audience's report."""
+"""An audience's report, and a seed's quality before any audience is cut from it."""
 
+import numpy as np
 from pydantic import computed_field
 
-from lookalike.insights.factors import Factor
-from lookalike.insights.groups import Group
-from lookalike.insights.quality import Point, Quality
+from lookalike.audiences import StoredAudience
+from lookalike.features import Mask
+from lookalike.insights.evaluation import evaluate
+from lookalike.insights.factors import Factor, factors_of
+from lookalike.insights.groups import Clusters, Group, described
+from lookalike.insights.quality import Point, Quality, measure, narrowest
+from lookalike.insights.traits import Traits
+from lookalike.scoring import Model, current_model, masked_seed, prepare, seed_model_row
+from lookalike.seeds import filters
+from lookalike.store import SeedRow, Store, holds_off_erasure, row_named, state_of
 
+LOOKED_AT = 10_000
+ITEMS_NAMED = 5
+QUALITY_FILE = "quality.json"
 CAVEAT = (
     "This measures resemblance to the seed, not a campaign's effect. "
     "To learn whether ads change what people do, keep a holdout and measure."
@@ -37,3 +48,80 @@ class Report(Point, Quality):
         if self.low <= 1:
             return f"This audience is not clearly better than a random one: its lift is {self.lift:.1f} ({span})."
         return f"This audience holds {self.lift:.1f} times as many people like your seed as a random one ({span})."
+
+
+@holds_off_erasure
+def assess(store: Store, seed: str) -> Quality:
+    """How well a seed expands, before any audience is cut from it."""
+    prepared = prepare(store, seed)
+
+    def tested() -> str:
+        model = prepared.model
+        masked = masked_seed(model, prepared.seed.version)
+        return Quality.of(evaluate(model, masked, "blend", model.dataset.learnable)).model_dump_json()
+
+    return Quality.model_validate_json(prepared.version.derived(QUALITY_FILE, tested))
+
+
+def assessed(store: Store, seed: str) -> Quality | None:
+    """What `assess` found, if it has run on the seed's latest model."""
+    with store.transaction() as session:
+        today = row_named(session, SeedRow, seed)
+        row, model = seed_model_row(session, today), state_of(session).model_version
+        if row is None or (row.seed_version, row.model_version) != (today.version, model):
+            return None
+        version = store.open(row.version)
+    file = version / QUALITY_FILE
+    return Quality.model_validate_json(file.read_bytes()) if file.exists() else None
+
+
+def make_report(audience: StoredAudience) -> Report:
+    model, options = current_model(audience.store), audience.options
+    masked = masked_seed(model, audience.seed_version)
+    ranks = evaluate(model, masked, options.scorer, filters.passing(model.dataset, options.where, options.has))
+    quality, (start, end) = Quality.of(ranks), audience.row.facts["window"]
+
+    everyone = audience.reachable(model.dataset)["person"]
+    members = everyone.sample(min(len(everyone), LOOKED_AT), seed=0).to_numpy()
+    traits = Traits.of(model, [members, masked.persons], masked.mask)
+    clusters = Clusters.of(masked.training.seed.vectors)
+    seed_groups, audience_groups = map(clusters.nearest, (masked.training.seed.vectors, model.base.vectors(members)))
+
+    notes = {
+        "The data or the model changed after this audience was built. The figures describe today's model.": (
+            model.version.name != audience.row.model_version
+        ),
+        "Too few people pass the filters to test on, so lift and recall ignore the filters.": (
+            not ranks.filtered and bool(options.where or options.has)
+        ),
+        f"This audience is too small to test alone, so the figures describe {narrowest(ranks):.1%} of the ranking.": (
+            end - start < narrowest(ranks)
+        ),
+    }
+    suggested = quality.suggested_reach
+    return Report(
+        **dict(measure(ranks, start, end)),
+        **dict(quality),
+        audience=audience.name,
+        suggested_size=None if suggested is None else max(1, round(suggested * audience.row.eligible)),
+        factors=factors_of(traits, members, masked.persons, model.base.sample),
+        groups=described(traits, masked.persons, seed_groups, audience_groups, model.base.sample),
+        hidden=names_of(masked.mask, model),
+        notes=[note for note, applies in notes.items() if applies],
+    )
+
+
+def names_of(mask: Mask, model: Model) -> list[str]:
+    """Only items that many people have are named, since a rare one could point at a person."""
+    items = np.array(mask.items, int)
+    owners = model.base.owners["items"][items]
+    named = items[np.argsort(-owners, kind="stable")][: min(ITEMS_NAMED, (owners >= 10).sum())]
+    names = [f"item {item_id}" for item_id in model.dataset.items().select("item_id").collect()[named, 0]]
+    names += [f"{len(items) - len(named):,} rarer item(s)"] if len(items) > len(named) else []
+    return [
+        *names,
+        *(f"column {name}" for name in mask.columns),
+        *mask.measures,
+        *["the kind of event that the seed was cut by"] * bool(mask.weights),
+        *[f"the last {mask.days} days"] * bool(mask.days),
+    ]

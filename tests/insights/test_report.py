@@ -66,42 +66,42 @@ def test_a_random_seed_is_called_no_different(trained, seed_of):
 
 
 @pytest.fixture(scope="module")
-def marked(tmp_path_factory):
-    """Random people with a mark: one item, one of five, a category, a profile flag, or no event but the item."""
+def leaky(tmp_path_factory):
+    """Random people with a leak: one item, one of five, a category, a profile flag, or no event but the item."""
     rng, events, users = np.random.default_rng(100), planted.events(), planted.users()
     only, others = np.split(rng.permutation(users["user_id"]), [60])
     seeds = {name: rng.permutation(others)[:200].tolist() for name in ("one", "few", "category", "flag")}
     seeds["only"] = only.tolist()
-    marks = {"one": ["one"], "few": [f"few-{n}" for n in range(5)], "category": [f"cat-{n}" for n in range(150)]}
+    leaks = {"one": ["one"], "few": [f"few-{n}" for n in range(5)], "category": [f"cat-{n}" for n in range(150)]}
     extra = [
         events.sample(len(seeds[name]), seed=0).with_columns(
             user_id=pl.Series(seeds[name]), item_id=rng.choice(items, len(seeds[name]))
         )
-        for name, items in (marks | {"only": ["only"]}).items()
+        for name, items in (leaks | {"only": ["only"]}).items()
     ]
     events = pl.concat([events.filter(~pl.col("user_id").is_in(seeds["only"])), *extra])
     items = pl.concat(
-        [planted.items(), pl.DataFrame({"item_id": marks["category"], "category": "new"})], how="diagonal"
+        [planted.items(), pl.DataFrame({"item_id": leaks["category"], "category": "new"})], how="diagonal"
     )
     users = users.with_columns(
         tier=pl.when(pl.col("user_id").is_in(seeds["flag"])).then(pl.lit("gold")).otherwise(pl.lit("plain"))
     )
-    return train(tmp_path_factory.mktemp("marked"), events=events, users=users, items=items), seeds
+    return train(tmp_path_factory.mktemp("leaky"), events=events, users=users, items=items), seeds
 
 
-@pytest.mark.parametrize("mark", ["one", "few", "category", "flag", "only"])
-def test_a_seed_that_is_random_but_for_its_mark_gets_no_inflated_lift(marked, seed_of, mark):
-    workspace, seeds = marked
-    seed_of(workspace, seeds[mark])
+@pytest.mark.parametrize("leak", ["one", "few", "category", "flag", "only"])
+def test_a_seed_that_is_random_but_for_its_leak_gets_no_inflated_lift(leaky, seed_of, leak):
+    workspace, seeds = leaky
+    seed_of(workspace, seeds[leak])
     report = workspace.expand("seed", "10%").report()
     assert report.hidden
-    assert report.lift < 1.8  # with the mark in view, it would be 10
+    assert report.lift < 1.8  # with the leak in view, it would be 10
     assert not report.distinctive
 
 
 @pytest.fixture(scope="module")
 def blurred(tmp_path_factory):
-    """Random people whose mark others share: those viewed the item, or bought it too, or have half of the mark."""
+    """Random people whose leak others share: those viewed the item, or bought it too, or have half of the leak."""
     rng, events, users = np.random.default_rng(0), planted.events(loyalty=0), planted.users()
     events = events.with_columns(event_type=rng.choice(["view", "purchase"], len(events)))
     one, few, viewers = (rng.choice(users["user_id"], size, replace=False).tolist() for size in (200, 250, 900))
@@ -124,16 +124,16 @@ def blurred(tmp_path_factory):
     return train(tmp_path_factory.mktemp("blurred"), events=events, users=users), seeds
 
 
-@pytest.mark.parametrize("mark", ["viewed", "most of a few", "lately", "two values"])
-def test_a_mark_is_found_when_others_share_a_part_of_it(blurred, seed_of, mark):
+@pytest.mark.parametrize("leak", ["viewed", "most of a few", "lately", "two values"])
+def test_a_leak_is_found_when_others_share_a_part_of_it(blurred, seed_of, leak):
     workspace, seeds = blurred
-    seed_of(workspace, seeds[mark])
+    seed_of(workspace, seeds[leak])
     report = workspace.expand("seed", "10%").report()
     assert report.hidden
     assert report.lift < 1.8
 
 
-def test_the_favourites_of_a_taste_are_no_mark(tmp_path, seed_of):
+def test_the_favourites_of_a_taste_are_no_leak(tmp_path, seed_of):
     events = planted.events(loyalty=1).with_columns(pl.col("item_id").str.slice(5).cast(int) // 5)
     workspace = train(tmp_path, events=events)
     seed_of(workspace, planted.in_group(0, 200))

@@ -11,14 +11,8 @@ import scipy.sparse as sp
 from lookalike.embedding import Encoded
 from lookalike.features import Histories, Mask, clock_of, spans
 from lookalike.ingest import event_weight
-from lookalike.scoring.leakage.exclusivity import (
-    NEARLY_ALL,
-    covered,
-    exclusive,
-    holders,
-    outsiders_behind,
-    shared_by_all,
-)
+from lookalike.scoring.leakage import exclusivity
+from lookalike.scoring.leakage.exclusivity import NEARLY_ALL, covered, exclusive, holders, outsiders_behind
 from lookalike.scoring.leakage.rules import RuleSearch
 from lookalike.scoring.model_version import Model
 
@@ -66,8 +60,8 @@ def within_kind(model: Model, events: Histories, members: int, size: int, base: 
     had = events.by_item(events.weight, tags.shape[0])
 
     def owners_of(rows: sp.csr_array, most: np.ndarray) -> np.ndarray:
-        negatives = outsiders_behind(holders(rows[members:]), len(events) - members, size, base)
-        return np.minimum(np.ceil(holders(rows[:members]) * size / members + negatives), most)
+        outsiders = outsiders_behind(holders(rows[members:]), len(events) - members, size, base)
+        return np.minimum(np.ceil(holders(rows[:members]) * size / members + outsiders), most)
 
     counts = owners_of(had, owners["items"]), owners_of(had @ tags, owners["tags"])
     # Among those who have such events at all, or a seed of everyone who has any would own every item.
@@ -79,7 +73,7 @@ def defining_items(
     model: Model, rows: sp.csr_array, owners: np.ndarray, tag_owners: np.ndarray, size: int, base: int
 ) -> Mask:
     had, tags = holders(rows), model.encoder.context.tags
-    items = exclusive(rows, owners, size, base) | shared_by_all(rows, owners, size, base)
+    items = exclusive(rows, owners, size, base) | exclusivity.shared_by_all(rows, owners, size, base)
     tagged = tags @ exclusive(rows @ tags, tag_owners, size, base).astype(np.float32) > 0
     commonest = np.flatnonzero(items)[np.argsort(-had[items], kind="stable")[:FEW]]
     bought = max(covered(rows, commonest), covered(rows, np.flatnonzero(tagged))) >= NEARLY_ALL

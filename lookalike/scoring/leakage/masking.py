@@ -9,8 +9,7 @@ from lookalike.features import Histories, Mask, People
 from lookalike.scoring.leakage.detection import find_leakage
 from lookalike.scoring.leakage.rules import MOST_MASKED
 from lookalike.scoring.model_version import Model
-from lookalike.scoring.training_set import BaseSample, TrainingSet
-from lookalike.scoring.weights import recency_weights, value_weights
+from lookalike.scoring.training_set import BaseSample, TrainingSet, recency_weights, value_weights
 from lookalike.seeds import FEWEST_PEOPLE, hidden_in, members_of
 from lookalike.store import Version
 

@@ -8,8 +8,7 @@ import scipy.sparse as sp
 
 from lookalike.embedding import Encoder, TrainingSample
 from lookalike.features import Histories, Mask, People
-from lookalike.scoring.training_set import BaseSample
-from lookalike.scoring.weights import recency_weights
+from lookalike.scoring.training_set import BaseSample, recency_weights
 
 MOST_PEOPLE, MOST_EVENTS = 40_000, 1_200_000
 PER_ROUND = 40
@@ -50,7 +49,7 @@ class CampaignSampler:
         owners = self.owners(self.people.histories)
         seeds, positives = (sp.csc_array(owners * rows[:, None]) for rows in (~self.held_out, self.held_out))
         for items in self.choose(seeds, positives, rounds):
-            found = [self.campaign(item, seeds, positives, self.held_out, None) for item in items]
+            found = [self.campaign(item, seeds, positives, self.held_out) for item in items]
             yield self.round(self.encoder, self.people, found)
 
     def next_buyers(self, percentile: int, window: int, rounds: int) -> Iterator[Round]:
@@ -65,7 +64,9 @@ class CampaignSampler:
         later = self.owners(histories.where(histories.age >= ages[percentile - window]))
         positives = sp.csc_array((later > seeds) * candidates[:, None])
         for items in self.choose(seeds, positives, rounds):
-            found = [self.campaign(item, seeds, positives, candidates, (before, encoder)) for item in items]
+            found = [self.campaign(item, seeds, positives, candidates) for item in items]
+            for campaign in found:
+                campaign.weights[:] = recency_weights(before.take(campaign.seed), [campaign.item], encoder.context)
             yield self.round(encoder, People(before, self.people.profile), found)
 
     def owners(self, histories: Histories) -> sp.csc_array:
@@ -84,21 +85,11 @@ class CampaignSampler:
                 yield waiting[:count].tolist()
                 waiting = waiting[count:]
 
-    def campaign(
-        self,
-        item: int,
-        seeds: sp.csc_array,
-        positives: sp.csc_array,
-        candidates: np.ndarray,
-        past: tuple[Histories, Encoder] | None,
-    ) -> Campaign:
+    def campaign(self, item: int, seeds: sp.csc_array, positives: sp.csc_array, candidates: np.ndarray) -> Campaign:
         members, found = (matrix[:, [item]].nonzero()[0] for matrix in (seeds, positives))
         negatives = np.setdiff1d(np.flatnonzero(candidates), np.concatenate([members, found]), assume_unique=True)
         seed = self.rng.permutation(members)[:MOST_MEMBERS]
-        weights = np.ones(len(seed), np.float32)
-        if past:
-            weights = recency_weights(past[0].take(seed), [item], past[1].context)
-        return Campaign(item, seed, weights, found, self.rng.permutation(negatives))
+        return Campaign(item, seed, np.ones(len(seed), np.float32), found, self.rng.permutation(negatives))
 
     def round(self, encoder: Encoder, people: People, campaigns: list[Campaign]) -> Round:
         encoded = encoder.encode(people, Mask(items=[campaign.item for campaign in campaigns]))

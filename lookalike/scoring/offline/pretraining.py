@@ -48,7 +48,7 @@ def pretrain(encoder: Encoder, sample: TrainingSample, rng: np.random.Generator)
     sampler = CampaignSampler(encoder, sample, rng)
     held_out = sampler.people.take(np.flatnonzero(sampler.held_out))
     ralm = ralm_training.starting_point(encoder.encode(held_out).vectors)
-    # RALM and the blend take different items, or RALM would be weighed on what it has been taught.
+    # RALM and the blend take different items, or RALM would be weighed on what it was trained on.
     rounds = sampler.lists(RALM_ROUNDS + LIST_ROUNDS)
     pairs = list(zip(rounds, rounds, strict=False))
     ralm_training.train(ralm, [first for first, _ in pairs], rng)
@@ -71,17 +71,14 @@ def fitted(start: Blend, cases: list[RankingCase]) -> Blend:
 
 def cases_from(rounds: Iterable[Round], ralm: RalmNetwork, *, bought: bool) -> Iterator[RankingCase]:
     names = [name for name in NAMES if not SCORERS[name].slow]
-    for each_round in rounds:
-        everyone = each_round.base_sample.people
-        for campaign in each_round.campaigns:
-            seed, positives = everyone.take(campaign.seed), campaign.positives[:MOST_POSITIVES]
-            training = TrainingSet(
-                seed, campaign.weights, each_round.base_sample, campaign.negatives, [campaign.item] * bought
-            )
-            people = everyone.take(np.append(positives, campaign.negatives[:NEGATIVES]))
+    for made in rounds:
+        everyone = made.base_sample.people
+        for campaign in made.campaigns:
+            seed, items = everyone.take(campaign.seed), [campaign.item] * bought
+            training = TrainingSet(seed, campaign.weights, made.base_sample, campaign.negatives, items)
+            count = min(len(campaign.positives), MOST_POSITIVES)
+            people = everyone.take(np.append(campaign.positives[:count], campaign.negatives[:NEGATIVES]))
             scores = Ensemble.fit(training, Settings(ralm), names).scores(people)
-            features = Scale.of(scores[len(positives) :]).features(scores, people.activity)
+            features = Scale.of(scores[count:]).features(scores, people.activity)
             # A large campaign is more evidence than a small one, but not in proportion.
-            yield RankingCase(
-                features[: len(positives)], np.full(len(positives), len(positives) ** -0.5), features[len(positives) :]
-            )
+            yield RankingCase(features[:count], np.full(count, count**-0.5), features[count:])

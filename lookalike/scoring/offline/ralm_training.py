@@ -30,9 +30,7 @@ def starting_point(vectors: np.ndarray) -> RalmNetwork:
 
 def train(ralm: RalmNetwork, rounds: list[Round], rng: np.random.Generator) -> None:
     """K-means is rerun at every step, as the projection moves. The best weights on held-out campaigns are kept."""
-    cases = [
-        (each_round.base_sample.people.vectors, campaign) for each_round in rounds for campaign in each_round.campaigns
-    ]
+    cases = [(made.base_sample.people.vectors, campaign) for made in rounds for campaign in made.campaigns]
     if len(cases) < FEWEST_CAMPAIGNS:
         return
     validation, training = cases[::4], [case for number, case in enumerate(cases) if number % 4]

@@ -1,6 +1,7 @@
 """A scorer learns from one seed, and then gives anyone a number that is higher the more they resemble it.
 
 To add the scorer `x`, write the class `X` in scorers/x.py, and add "x" at the end of `ScorerName` in options.py.
+`python -m lookalike.schemas` then brings the generated files up to date.
 """
 
 from abc import ABC, abstractmethod
