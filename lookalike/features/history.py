@@ -74,9 +74,6 @@ class Histories:
         kept = np.flatnonzero(keep)
         return Histories(np.searchsorted(kept, self.starts), *(column[kept] for column in self.columns()))
 
-    def purchases(self) -> "Histories":
-        return self.where(self.weight == 1)
-
     def as_of(self, age: float) -> "Histories":
         """The histories as they stood `age` days before the end."""
         earlier = self.where(self.age > age)
