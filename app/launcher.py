@@ -19,13 +19,11 @@ UPLOAD_MEGABYTES = 2000
 
 def settings(root: Path, host: str, port: int) -> dict[str, Any]:
     found = sign_in.checked_for(host, root)
-    hosts = [
-        "localhost",
-        "127.0.0.1",
-        "::1",
-        *[host] * sign_in.is_loopback(host),
-        *([found.public_host] if found else []),
-    ]
+    hosts = ["localhost", "127.0.0.1", "::1"]
+    if sign_in.is_loopback(host):
+        hosts.append(host)
+    if found:
+        hosts.append(found.public_host)
     return THEME | {
         "server.address": host,
         "server.port": port,

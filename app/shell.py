@@ -7,7 +7,9 @@ from lookalike.access import is_loopback, sign_in_of
 
 from . import session, ui
 from .theme import ICON, STYLE
-from .views import audience, clicks, data, expand, jobs, seeds, start
+from .views import clicks, expand, jobs, seeds, start
+from .views.audience import page as audience
+from .views.data import page as data
 
 PAGES = {
     "start": (start.show, "Start", "home"),

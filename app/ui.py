@@ -10,7 +10,7 @@ from typing import Any, Literal
 import polars as pl
 import streamlit as st
 
-from lookalike import InputError
+from lookalike import InputError, delivery
 from lookalike.common import is_full_disk, without_data
 
 from .wording import for_a_page
@@ -18,7 +18,7 @@ from .wording import for_a_page
 Tone = Literal["plain", "quiet", "good", "verdict", "warning", "error"]
 
 FILE_HELP = "CSV, Excel (xlsx), text or Parquet, also in gzip."
-PLATFORMS = {"meta": "Meta", "google": "Google", "tiktok": "TikTok", "linkedin": "LinkedIn", "csv": "Ids (CSV)"}
+PLATFORMS = {name: platform.label for name, platform in delivery.PLATFORMS.items()} | {"csv": "Ids (CSV)"}
 
 log = logging.getLogger("lookalike.dashboard")
 

@@ -1,19 +1,6 @@
-"""Self-hosted audience expansion."""
+"""Self-hosted audience expansion. Start with `Workspace`."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from lookalike.common.errors import InputError
-
-if TYPE_CHECKING:
-    from lookalike.workspace import Workspace
-
-__all__ = ["InputError", "Workspace"]
-
-
-def __getattr__(name: str) -> type:
-    """Load the heavy libraries on first use, so that the command line can handle Ctrl-C while they load."""
-    if name != "Workspace":
-        raise AttributeError(f"module 'lookalike' has no attribute {name!r}")
-    from lookalike.workspace import Workspace
-
-    return Workspace
+# Names load on first use, so that the command line can handle Ctrl-C while the heavy libraries load.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,10 +1,13 @@
-"""Writes the schema files, or with --check fails where they differ from the code."""
+"""Writes the schema files and the keywords' types, or with --check fails where they differ from the code."""
 
 import argparse
 import json
 from pathlib import Path
 
-from .documents import documents
+from lookalike.operations import keywords
+
+from .documents import documents, options_models
+from .typed_keywords import source_of
 
 
 def differing(folder: Path, wanted: dict[str, str]) -> list[str]:
@@ -25,7 +28,17 @@ def update(folder: Path, check: bool) -> None:
             (folder / name).unlink()
 
 
+def update_keywords(file: Path, check: bool) -> None:
+    wanted = source_of(options_models())
+    if file.read_text() != wanted:
+        if check:
+            raise SystemExit(f"{file.name} differs from the options models. Run make schemas.")
+        file.write_text(wanted)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
-    update(Path(__file__).parent, parser.parse_args().check)
+    check = parser.parse_args().check
+    update_keywords(Path(keywords.__file__), check)
+    update(Path(__file__).parent, check)

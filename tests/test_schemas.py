@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
-from lookalike.schemas.__main__ import update
+from lookalike.operations import keywords
+from lookalike.schemas.__main__ import update, update_keywords
 from lookalike.schemas.documents import documents
 
 
@@ -25,3 +27,14 @@ def test_the_check_names_edited_missing_and_leftover_files_and_an_update_mends_t
     update(tmp_path, check=False)
     written = {str(file.relative_to(tmp_path)): json.loads(file.read_text()) for file in tmp_path.rglob("*.json")}
     assert written == documents()
+
+
+def test_the_check_finds_keywords_that_differ_from_the_models_and_an_update_mends_them(tmp_path):
+    committed, file = Path(keywords.__file__).read_text(), tmp_path / "keywords.py"
+    file.write_text(committed.replace("holdout", "holdot"))
+
+    with pytest.raises(SystemExit, match="Run make schemas"):
+        update_keywords(file, check=True)
+
+    update_keywords(file, check=False)
+    assert file.read_text() == committed

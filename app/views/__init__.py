@@ -1,1 +1,1 @@
-"""One module for each page, or part of one. They call `Workspace`, and compute nothing."""
+"""A file or a folder for each page. They call `Workspace`, and compute nothing."""

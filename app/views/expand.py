@@ -10,7 +10,7 @@ from lookalike.insights import NO_DIFFERENT, Overview, Quality
 from lookalike.seeds import Seed
 
 from .. import charts, controls, session, ui, watching
-from . import filters
+from .parts import filters
 
 PERCENTAGES = [f"{share:g}%" for share in (0.1, 0.2, 0.5, 1, 2, 3, 4, 5, 7.5, 10, 15, 20, 25, 30, 40, 50, 75, 100)]
 COUNTS = [int(step * 10**power) for power in range(1, 10) for step in (1, 1.5, 2, 3, 5, 7.5)]

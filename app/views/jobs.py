@@ -43,10 +43,8 @@ def listing() -> None:
     with ui.guarded():
         queue = session.shop().jobs
         unfinished = queue.unfinished()
-        found = [
-            *unfinished,
-            *(job for job in queue.recent(SHOWN) if job.finished and job.id not in [each.id for each in unfinished]),
-        ]
+        listed = {job.id for job in unfinished}
+        found = unfinished + [job for job in queue.recent(SHOWN) if job.finished and job.id not in listed]
         if not found:
             ui.note("Nothing has run yet. Imports, training and new audiences will show up here.")
         if unfinished and not queue.has_workers():
@@ -65,9 +63,8 @@ def row(job: Job) -> None:
         if job.status == "running":
             ui.note(watching.stage_of(job), "quiet")
             st.progress(job.progress)
-        for problem in (
-            [job.error] if job.error else job.result["problems"] if job.request.kind == "live" and job.result else []
-        ):
+        of_update = job.result["problems"] if job.request.kind == "live" and job.result else []
+        for problem in [job.error] if job.error else of_update:
             ui.message(problem, "error")
         if not job.finished and action.button("Cancel", key=f"cancel {job.id}"):
             queue.cancel(job.id)

@@ -14,8 +14,8 @@ from lookalike.seeds import Seed
 from lookalike.store import uploads
 
 from .. import controls, session, ui
-from . import downloads, filters
-from .reading import columns_read, reading_options
+from .parts import downloads, filters
+from .parts.file_options import columns_read, reading_options
 
 
 def show() -> None:

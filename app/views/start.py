@@ -4,7 +4,7 @@ from datetime import datetime
 
 import streamlit as st
 
-from lookalike.demo import is_generated
+from lookalike.demo import DemoOptions, is_generated
 
 from .. import session, ui, watching
 
@@ -73,9 +73,8 @@ def welcome() -> None:
         if st.button("Upload my files", type="primary"):
             ui.go("data")
     with demo:
-        ui.heading(
-            "Look around first", "A generated shop of 5,000 people, with a finished audience. It takes about a minute."
-        )
+        about = f"A generated shop of {DemoOptions.of().people:,} people, with a finished audience."
+        ui.heading("Look around first", f"{about} It takes about a minute.")
         st.markdown("You can remove it again on the Data page, and then bring your own.")
         if st.button("Load the demo shop"):
             session.shop().jobs.load_demo()

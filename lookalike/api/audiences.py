@@ -8,14 +8,14 @@ from pydantic import BaseModel
 from lookalike.api.service import workspace_of
 from lookalike.audiences import ExpandOptions, Experiment, ExperimentOptions
 from lookalike.common import Options
-from lookalike.delivery import ExportReport, PhoneSpelling, disposition
+from lookalike.delivery import FORMATS, ExportReport, PhoneSpelling, disposition
 from lookalike.ingest import Text
 from lookalike.insights import Report
 from lookalike.store import Job
 
 router = APIRouter()
 
-Format = Literal["csv", "parquet", "meta", "google", "tiktok", "linkedin"]
+Format = Literal[*FORMATS]  # type: ignore[valid-type]
 FILES: dict[int | str, dict[str, Any]] = {
     200: {"content": {"text/csv": {}, "application/zip": {}, "application/octet-stream": {}}}
 }

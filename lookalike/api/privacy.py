@@ -1,26 +1,36 @@
 """Opt-outs, opt-ins and erasure."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from fastapi import APIRouter, Request, Response
-from pydantic import Field
 
 from lookalike.api.seeds import People, as_file
 from lookalike.api.service import service_of, workspace_of
 from lookalike.delivery import MEDIA_TYPES, disposition, removals
 from lookalike.ingest import Text
-from lookalike.privacy import ChoicePreview, ChoiceReport, ForgetReport
+from lookalike.privacy import ChoiceOptions, ChoicePreview, ChoiceReport, ForgetReport
 
 router = APIRouter()
 
+Outcome = TypeVar("Outcome", bound=ChoiceReport)
+
 
 class Chosen(People):
-    country: Text | None = Field(None, description="The country of phone numbers that have no country code.")
-    confirm: bool = Field(False, description="Go on although the list names a large share of the base.")
-    skip_unreadable: bool = Field(False, description="Go on although some people cannot be read.")
+    country: Text | None = ChoiceOptions.field("country")
+    confirm: bool = ChoiceOptions.field("confirm")
+    skip_unreadable: bool = ChoiceOptions.field("skip_unreadable")
 
     def options(self) -> dict[str, Any]:
         return self.model_dump(include={"country", "confirm", "skip_unreadable"})
+
+
+def recorded(request: Request, listed: Chosen, record: Callable[..., Outcome]) -> Outcome:
+    """Scores honour the choice by the time that the request is answered."""
+    with as_file(request, listed) as file:
+        report = record(file, **listed.options())
+    service_of(request).renew()
+    return report
 
 
 @router.post("/choices/preview")
@@ -33,28 +43,19 @@ def preview_choice(request: Request, listed: Chosen) -> ChoicePreview:
 @router.post("/opt-outs")
 def opt_out(request: Request, listed: Chosen) -> ChoiceReport:
     """Keep people out of seeds, training, audiences and exports."""
-    with as_file(request, listed) as file:
-        report = workspace_of(request).suppress(file, **listed.options())
-    service_of(request).renew()
-    return report
+    return recorded(request, listed, workspace_of(request).suppress)
 
 
 @router.post("/opt-ins")
 def opt_in(request: Request, listed: Chosen) -> ChoiceReport:
     """Record that people have agreed again, which lifts their refusals and opt-outs."""
-    with as_file(request, listed) as file:
-        report = workspace_of(request).opt_in(file, **listed.options())
-    service_of(request).renew()
-    return report
+    return recorded(request, listed, workspace_of(request).opt_in)
 
 
 @router.post("/erasures")
 def erase(request: Request, listed: Chosen) -> ForgetReport:
     """Erase people, for good. It answers when they are gone; if it is cut off, send it again."""
-    with as_file(request, listed) as file:
-        report = workspace_of(request).forget(file, **listed.options())
-    service_of(request).renew()
-    return report
+    return recorded(request, listed, workspace_of(request).forget)
 
 
 @router.get("/removals")

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from lookalike.api.service import service_of, workspace_of
 from lookalike.ctr import MOST_CANDIDATES, ModelName
 from lookalike.ingest import Amount, Text
-from lookalike.scoring import MOST_PEOPLE, Scores
+from lookalike.scoring import MOST_SIMILAR, Scores
 
 router = APIRouter()
 
@@ -49,7 +49,7 @@ async def scores(
 
 
 @router.get("/similar", response_model=list[Neighbour])
-def similar(request: Request, user_id: UserId, count: Annotated[int, Query(ge=1, le=MOST_PEOPLE)] = 10) -> Any:
+def similar(request: Request, user_id: UserId, count: Annotated[int, Query(ge=1, le=MOST_SIMILAR)] = 10) -> Any:
     """The people nearest to one person."""
     return service_of(request).snapshot.similar(user_id, count).to_dicts()
 

@@ -104,11 +104,13 @@ def upload_seed(
     country: Annotated[str | None, Form()] = None,
 ) -> Any:
     """Add a seed from a file of any supported kind, and queue its model."""
-    workspace, options = workspace_of(request), {"column": column, "value_column": value_column, "country": country}
+    workspace = workspace_of(request)
     with workspace.store.in_use():
         kept = uploads.keep(workspace.store, file.filename or "", file.file)
         try:
-            seed = workspace.add_seed(name, kept, replace=replace, **options)
+            seed = workspace.add_seed(
+                name, kept, replace=replace, column=column, value_column=value_column, country=country
+            )
         finally:
             shutil.rmtree(kept.parent)
     service_of(request).renew()

@@ -5,29 +5,30 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from lookalike.common import Options, Words, checked_band, checked_name, checked_share
-from lookalike.scoring import Scorer
+from lookalike.common import Flag, Options, Words, checked_band, checked_name, checked_share
+from lookalike.scoring import ScorerName
 from lookalike.seeds import Filters
 
 Contact = Literal["email", "phone", "email-or-phone", "email-and-phone"]
+Share = Annotated[float, Field(ge=0, le=0.9), BeforeValidator(checked_share, json_schema_input_type=float | str)]
 
 
 class ExpandOptions(Options):
-    size: Annotated[str, BeforeValidator(checked_band, json_schema_input_type=int | str)]
+    positional = ("size",)
+
+    size: Annotated[str, BeforeValidator(checked_band, json_schema_input_type=int | str), Flag("N|P%")]
     """A count such as 5000, a percentage of the eligible people such as 5%, or a band such as 1-5%."""
-    exclude: Words = []
+    exclude: Annotated[Words, Flag("NAME")] = []
     """The names of seeds and audiences whose people are left out."""
-    where: Filters = []
-    """Conditions on profile columns."""
+    where: Annotated[Filters, Flag("FILTER")] = []
+    """Conditions on profile columns, such as 'age >= 30' or 'region = north|south'."""
     has: Contact | None = None
     """The contact details that members must have."""
-    holdout: (
-        Annotated[float, Field(ge=0, le=0.9), BeforeValidator(checked_share, json_schema_input_type=float | str)] | None
-    ) = None
+    holdout: Annotated[Share | None, Flag("P%")] = None
     """The share to keep out of all exports, such as 10%. Unless given, an audience built again keeps its own."""
-    for_item: str | None = Field(None, coerce_numbers_to_str=True)
+    for_item: Annotated[str | None, Flag("ID")] = Field(None, coerce_numbers_to_str=True)
     """Order the audience by the chance of a click on this item, by the default click model."""
-    scorer: Scorer = "blend"
+    scorer: ScorerName = "blend"
     """The blend, or one of its members alone for comparison."""
 
 
@@ -46,7 +47,9 @@ Moment = Annotated[datetime, AfterValidator(in_utc)]
 
 
 class ExperimentOptions(Options):
-    start: Moment | None = None
+    positional = ("start", "end")
+
+    start: Annotated[Moment | None, Flag("TIME", name="at")] = None
     """When the campaign began or begins, in UTC unless it has an offset. The default is the assumed start, or now."""
-    end: Moment | None = None
+    end: Annotated[Moment | None, Flag("TIME")] = None
     """When the holdout is released. Without one, the experiment runs until it is stopped."""

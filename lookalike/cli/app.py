@@ -7,35 +7,36 @@ from typing import Annotated
 
 import typer
 
-from lookalike.cli import (
+from lookalike.cli.commands import (
     audiences,
-    choices,
     clicks,
     data,
     demo,
+    experiments,
     exports,
     jobs,
-    models,
+    privacy,
     reports,
     run,
     seeds,
-    serve,
     services,
+    training,
 )
-from lookalike.cli.invocation import invocation_of
 from lookalike.cluster import ADDRESS_VARIABLE
 from lookalike.common import InputError
+
+GROUPS = demo, run, services, data, training, seeds, audiences, reports, exports, experiments, privacy, clicks, jobs
 
 # Typer's own tracebacks can show local variables, which here are customers' data.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for group in (demo, run, serve, data, models, seeds, audiences, reports, exports, choices, clicks, jobs, services):
+for group in GROUPS:
     app.add_typer(group.commands)
 
 
 def print_version(context: typer.Context, wanted: bool) -> None:
     if wanted:
-        terminal = invocation_of(context).terminal
+        terminal = context.obj.terminal
         terminal.say(f"lookalike {version('lookalike')}")
         terminal.result({"version": version("lookalike")})
         raise typer.Exit
@@ -61,4 +62,4 @@ def shared_options(
         raise InputError("The option --workspace needs the name of a folder.")
     if ray is not None:
         os.environ[ADDRESS_VARIABLE] = ray  # so that the processes which this one starts have it too
-    invocation_of(context).chosen_folder = Path(workspace) if workspace else None
+    context.obj.chosen_folder = Path(workspace) if workspace else None

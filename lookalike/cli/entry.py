@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run_command(arguments: list[str], terminal: Terminal) -> int:
     # Imported here, so that Ctrl-C is handled while they load.
     from lookalike.cli.app import app
-    from lookalike.cli.invocation import Invocation
+    from lookalike.cli.command import Invocation
 
     return app(arguments, "lookalike", standalone_mode=False, obj=Invocation(terminal)) or 0
 

@@ -1,60 +1,82 @@
-"""Options that several commands take."""
+"""Flags that are derived from the options models, and the few others that several commands take."""
 
+from collections.abc import Collection
+from inspect import Parameter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal, get_args, get_origin
 
+from pydantic.fields import FieldInfo
 from typer import Argument, Option
 
-from lookalike.common import InputError
+from lookalike.common import Flag, InputError, Options
+from lookalike.delivery import FORMATS
+
+Flags = list[Parameter]
 
 Events = Annotated[Path | None, Option(metavar="FILE", help="Orders or other events: a person, an item, a time.")]
 Users = Annotated[Path | None, Option(metavar="FILE", help="People: contact details, consent, profile columns.")]
 Items = Annotated[Path | None, Option(metavar="FILE", help="Items: titles, categories, other columns.")]
 Impressions = Annotated[Path | None, Option(metavar="FILE", help="Ads shown, and whether they were clicked.")]
-
-Columns = Annotated[
-    list[str] | None,
-    Option("--column", metavar="TABLE.COLUMN=HEADER", help="Say which header holds a column. May be repeated."),
-]
-DateOrder = Annotated[
-    str | None, Option(metavar="day-first|month-first", help="How to read a date such as 03/04/2025.")
-]
-Decimal = Annotated[str | None, Option(metavar="point|comma", help="The decimal mark, where the numbers fit both.")]
-Country = Annotated[str | None, Option(metavar="CODE", help="The country of phone numbers without one, such as GB.")]
-Timezone = Annotated[str | None, Option(metavar="ZONE", help="The zone of times without one, such as Europe/Berlin.")]
-
 People = Annotated[Path, Argument(help="A list of user ids, emails or phone numbers.")]
-PersonColumn = Annotated[str | None, Option(metavar="HEADER", help="The column that names the people.")]
-ValueColumn = Annotated[str | None, Option(metavar="HEADER", help="The column of each row's value.")]
-
-Exclude = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMN", help='Leave a column out. May be repeated. [default: as last time; "" for none]'),
-]
-AllowSensitive = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="Use a column that was left out as sensitive. May be repeated.")
-]
-
+AudienceName = Annotated[str, Argument(help="The audience's name.")]
+User = Annotated[str, Argument(help="A user id.")]
 Background = Annotated[bool, Option("--background", help="Queue it for a worker, and return at once.")]
-
-Size = Annotated[str, Option(metavar="N|P%", help="A count of people, or a percentage of the eligible people.")]
-Where = Annotated[
-    list[str] | None,
-    Option(metavar="FILTER", help="Such as 'age >= 30' or 'region = north|south'. May be repeated."),
-]
 Out = Annotated[Path, Option(metavar="FILE", help="The file to write.")]
-To = Annotated[
-    str | None, Option(metavar="FORMAT", help="meta, google, tiktok, linkedin, csv or parquet. [default: csv]")
-]
+To = Annotated[str | None, Option(metavar="FORMAT", help=f"One of {', '.join(FORMATS)}. [default: csv]")]
 Top = Annotated[int, Option(min=0, metavar="N", help="How many people to list.")]
 
 
-def column_overrides(flags: list[str] | None) -> dict[str, dict[str, str]] | None:
-    overrides: dict[str, dict[str, str]] = {}
-    for flag in flags or []:
+def of(model: type[Options], *names: str, without: Collection[str] = ()) -> Flags:
+    """A flag for each of the named fields, or for all."""
+    return [flag_for(name, model.model_fields[name]) for name in names or model.model_fields if name not in without]
+
+
+def flag_for(name: str, field: FieldInfo) -> Parameter:
+    """A flag that is not given is None, so that the model applies its default and does all the checking."""
+    kind, notes = kind_of(field.annotation), [field.description]
+    written = next((item for item in field.metadata if isinstance(item, Flag)), Flag("N" if kind is int else ""))
+    spelling = f"--{written.name or name.replace('_', '-')}"
+    default: object = Parameter.empty if field.is_required() else None
+    if kind is bool and field.default:
+        spelling += f"/--no-{spelling[2:]}"
+    elif kind is bool:
+        default = False
+    elif field.default and not field.is_required():
+        notes.append(f"[default: {', '.join(field.default) if kind == list[str] else field.default}]")
+    if kind == list[str]:
+        notes.insert(1, "May be repeated.")
+    option = Option(spelling, metavar=written.metavar or None, help=" ".join(filter(None, notes)))
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind | None, option])
+
+
+def kind_of(annotation: Any) -> Any:
+    """The type that Typer parses: a switch, a whole number, a choice, repeated text, or text."""
+    if type(None) in get_args(annotation):
+        annotation = get_args(annotation)[0]
+    if annotation in (bool, int) or get_origin(annotation) is Literal:
+        return annotation
+    return list[str] if get_origin(annotation) in (list, dict) else str
+
+
+def with_columns(options: dict[str, Any]) -> dict[str, Any]:
+    """The options, with each --column TABLE.COLUMN=HEADER read."""
+    headers: dict[str, dict[str, str]] = {}
+    for flag in options["columns"] or []:
         target, equals, header = flag.partition("=")
         table, _, column = target.partition(".")
         if not (table and column and equals):
             raise InputError(f"Bad --column {flag!r}: write TABLE.COLUMN=HEADER, such as events.user_id=Customer.")
-        overrides.setdefault(table, {})[column] = header
-    return overrides or None
+        headers.setdefault(table, {})[column] = header
+    return options | {"columns": headers or None}
+
+
+def with_formats(options: dict[str, Any]) -> dict[str, Any]:
+    """The options, with --to meta,google read as two formats."""
+    return options | {"to": [name.strip() for names in options["to"] or [] for name in names.split(",")] or None}
+
+
+def check_files(*files: Path | None) -> None:
+    """Find a mistyped name before anything is created or any slow work starts."""
+    for file in filter(None, files):
+        if not file.expanduser().exists():
+            raise InputError(f"The file {file} does not exist. Check its name and folder.")

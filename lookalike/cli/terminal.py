@@ -13,7 +13,7 @@ from rich.table import Table
 
 from lookalike.common import progress
 
-Cell = str | int | float
+Cell = str | int | float | None
 NEVER_WRAP = 10_000
 
 
@@ -23,6 +23,8 @@ def printable(text: str) -> str:
 
 
 def cell_text(cell: Cell) -> str:
+    if cell is None:
+        return "-"
     if isinstance(cell, str):
         return printable(cell)
     return f"{cell:,}" if isinstance(cell, int) else f"{cell:.4f}"
@@ -40,8 +42,14 @@ class Terminal:
     def heading(self, line: str) -> None:
         self.say(line, "bold")
 
-    def table(self, headers: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+    def details(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.say(f"  {line}")
+
+    def table(self, headers: Sequence[str], rows: Sequence[Sequence[Cell]], if_empty: str = "") -> None:
         if not rows:
+            if if_empty:
+                self.say(if_empty)
             return
         table = Table(box=None, header_style="dim", padding=(0, 0, 0, 2))
         for header, first in zip(headers, rows[0], strict=True):
@@ -51,7 +59,7 @@ class Terminal:
         self.out.print(table)
 
     def result(self, value: object) -> None:
-        """What the command prints under --json. Each command calls this once."""
+        """What the command prints under --json."""
         if self.as_json:
             print(json.dumps(to_jsonable_python(value, inf_nan_mode="null"), indent=2), flush=True)
 

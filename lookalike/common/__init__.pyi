@@ -10,8 +10,9 @@ from .errors import (
     without_data as without_data,
 )
 from .names import checked_name as checked_name
-from .options import Excluded as Excluded, Options as Options, Several as Several, Words as Words
+from .options import Excluded as Excluded, Flag as Flag, Options as Options, Several as Several, Words as Words
 from .outputs import Batch as Batch
+from .signatures import keywords_of as keywords_of, takes as takes, type_of as type_of
 from .sizes import (
     are_apart as are_apart,
     checked_band as checked_band,

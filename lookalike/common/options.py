@@ -32,6 +32,11 @@ class Options(BaseModel):
     """The fields that methods name as parameters of their own, so that they can be given by position."""
 
     @classmethod
+    def field(cls, name: str) -> Any:
+        """One option's default and description, for a page or a request that offers only some of the options."""
+        return cls.model_fields[name]
+
+    @classmethod
     def of(cls, **given: Any) -> Self:
         """Check a user's options. One that is None takes its default."""
         try:

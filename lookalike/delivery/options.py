@@ -1,13 +1,13 @@
 """The options of exports."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
 from pydantic import Field
 
-from lookalike.common import Options, Words
-
-PhoneSpelling = Literal["with-plus", "without-plus"]
+from lookalike.common import Flag, Options, Words
+from lookalike.delivery.formats import FORMATS
+from lookalike.delivery.platforms.base import PhoneSpelling
 
 
 class ExportOptions(Options):
@@ -20,10 +20,11 @@ class ExportOptions(Options):
 
 
 class BatchOptions(ExportOptions):
-    to: Words = Field(["csv"], min_length=1)
-    """The formats: csv, parquet, meta, google, tiktok, linkedin."""
+    to: Annotated[Words, Flag("FORMAT")] = Field(
+        ["csv"], min_length=1, description=f"The formats: {', '.join(FORMATS)}."
+    )
     audiences: Words = []
-    """The default is all of them."""
+    """The audiences' names. The default is all of them."""
     ticket: str | None = None
     """Any unique text. A second call with the same ticket writes nothing, and returns what the first one did."""
     within: Path | None = None

@@ -1,12 +1,12 @@
 """What a user can say about a file."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Annotated, Literal
 from zoneinfo import available_timezones
 
 from pydantic import Field, field_validator
 
-from lookalike.common import Options
+from lookalike.common import Flag, Options
 
 Table = Literal["events", "users", "items", "impressions"]
 DateOrder = Literal["day-first", "month-first"]
@@ -14,7 +14,7 @@ Decimal = Literal["point", "comma"]
 
 
 class ReadOptions(Options):
-    country: str | None = None
+    country: Annotated[str | None, Flag("CODE")] = None
     """The country of phone numbers that have no country code, such as US."""
     decimal: Decimal | None = None
     """The decimal mark, where the numbers do not show it."""
@@ -32,7 +32,7 @@ class ReadOptions(Options):
 class TimeOptions(ReadOptions):
     date_order: DateOrder | None = None
     """How to read 01/02/2025, where the dates do not show it."""
-    timezone: str = "UTC"
+    timezone: Annotated[str, Flag("ZONE")] = "UTC"
     """The time zone of times that have no offset, such as Europe/Berlin. Unless given, that of the last such file."""
 
     @field_validator("timezone")
@@ -46,9 +46,9 @@ class TimeOptions(ReadOptions):
 class ImportOptions(TimeOptions):
     replace: bool = False
     """Replace the tables that are given, instead of adding to them."""
-    columns: dict[Table, dict[str, str]] = {}
+    columns: Annotated[dict[Table, dict[str, str]], Flag("TABLE.COLUMN=HEADER", name="column")] = {}
     """For each table, the file's header for one of our columns. An empty header leaves the column unmapped."""
-    exported_at: datetime | None = None
+    exported_at: Annotated[datetime | None, Flag("TIME")] = None
     """When the orders were exported, where the file does not show that it is newer than an earlier one."""
 
     @field_validator("exported_at")
@@ -58,14 +58,14 @@ class ImportOptions(TimeOptions):
 
 
 class MatchOptions(ReadOptions):
-    column: str | None = None
+    column: Annotated[str | None, Flag("HEADER")] = None
     """The header of the column that identifies people."""
-    value_column: str | None = None
+    value_column: Annotated[str | None, Flag("HEADER")] = None
     """The header of a column that gives each person a value. An empty one means none."""
 
 
 class MeasureOptions(MatchOptions, TimeOptions):
-    time_column: str | None = None
+    time_column: Annotated[str | None, Flag("HEADER")] = None
     """The header of the column that says when each conversion happened. An empty one means none."""
     window_days: int = Field(30, ge=1, le=3650)
     """How long after a person's first export a conversion counts."""

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from pydantic_core import to_jsonable_python
 
-from lookalike.audiences import ExpandOptions, audience_name, audiences
-from lookalike.common import InputError, outputs
+from lookalike.audiences import ExpandOptions, audience_name, get_audience
+from lookalike.common import InputError, outputs, takes
 from lookalike.ctr import ClickOptions
 from lookalike.delivery import BatchOptions, format_for
 from lookalike.embedding import TrainOptions
 from lookalike.ingest import ImportOptions
+from lookalike.operations import keywords
 from lookalike.privacy import ChoiceOptions
-from lookalike.seeds import seeds
-from lookalike.store import Job, Kind, Request, Schedule, ScheduledQueue, with_keys
+from lookalike.seeds import get_seed
+from lookalike.store import Job, JobKind, Request, Schedule, ScheduledQueue, with_keys
 
 File = str | Path
 
 
-def request(kind: Kind, **arguments: Any) -> Request:
-    return Request(kind=kind, arguments=to_jsonable_python({k: v for k, v in arguments.items() if v is not None}))
+def request(kind: JobKind, **arguments: Any) -> Request:
+    given = {name: value for name, value in arguments.items() if value is not None}
+    return Request(kind=kind, arguments=to_jsonable_python(given))
 
 
 def existing(file: File | None) -> Path | None:
@@ -38,10 +40,11 @@ def schedule_name(audience: str) -> str:
 class Jobs(ScheduledQueue):
     """Queues the work of the `Workspace` method of the same name."""
 
-    def keyed(self, kind: Kind, **arguments: Any) -> Request:
+    def _keyed(self, kind: JobKind, **arguments: Any) -> Request:
         with self.store.transaction() as session:
             return with_keys(session, request(kind, **arguments))
 
+    @takes(ImportOptions)
     def import_data(
         self,
         events: File | None = None,
@@ -50,96 +53,132 @@ class Jobs(ScheduledQueue):
         impressions: File | None = None,
         *,
         then_train: bool = False,
-        **options: Any,
+        **options: Unpack[keywords.Import],
     ) -> Job:
+        """Queue an import. With `then_train`, a training follows it."""
         ImportOptions.of(**options)
         files = {"events": events, "users": users, "items": items, "impressions": impressions}
-        return self.submit(
-            request("import", then_train=then_train, **{t: existing(f) for t, f in files.items()}, **options)
-        )
+        found = {table: existing(file) for table, file in files.items()}
+        return self.submit(request("import", then_train=then_train, **found, **options))
 
     def undo_import(self, import_id: str) -> Job:
+        """Queue the undoing of an import."""
         return self.submit(request("undo", import_id=str(import_id)))
 
     def repair(self) -> Job:
+        """Queue `check(repair=True)`."""
         return self.submit(request("repair"))
 
-    def train(self, **options: Any) -> Job:
+    @takes(TrainOptions)
+    def train(self, **options: Unpack[keywords.Train]) -> Job:
+        """Queue a training. The seeds' models follow it."""
         TrainOptions.of(**options)
         return self.submit(request("train", **options))
 
     def prepare_seed(self, name: str) -> Job:
-        return self.submit(request("seed-model", name=seeds.get(self.store, name).name))
+        """Queue the building of a seed's model."""
+        return self.submit(request("seed-model", name=get_seed(self.store, name).name))
 
     def assess_seed(self, name: str) -> Job:
-        return self.submit(request("assess", name=seeds.get(self.store, name).name))
+        """Queue the test of a seed."""
+        return self.submit(request("assess", name=get_seed(self.store, name).name))
 
+    @takes(ExpandOptions)
     def expand(
-        self, seed: str, size: int | str, name: str | None = None, *, report: bool = False, **options: Any
+        self,
+        seed: str,
+        size: int | str,
+        name: str | None = None,
+        *,
+        report: bool = False,
+        **options: Unpack[keywords.Expand],
     ) -> Job:
-        name = audience_name(seeds.get(self.store, seed).name, name, ExpandOptions.of(size=size, **options))
-        return self.submit(self.keyed("expand", seed=seed, size=size, name=name, report=report, **options))
+        """Queue an expansion. With `report`, the job also tests the audience."""
+        name = audience_name(get_seed(self.store, seed).name, name, ExpandOptions.of(size=size, **options))
+        return self.submit(self._keyed("expand", seed=seed, size=size, name=name, report=report, **options))
 
     def report(self, audience: str) -> Job:
-        return self.submit(request("report", audience=audiences.get(self.store, audience).name))
+        """Queue the test of an audience."""
+        return self.submit(request("report", audience=get_audience(self.store, audience).name))
 
     def refresh(self, audience: str) -> Job:
-        return self.submit(self.keyed("refresh", audience=audiences.get(self.store, audience).name))
+        """Queue the building again of an audience."""
+        return self.submit(self._keyed("refresh", audience=get_audience(self.store, audience).name))
 
-    def export_batch(self, folder: File, **options: Any) -> Job:
-        return self.submit(self.keyed("export", folder=self.checked_folder(folder, options), **options))
+    @takes(BatchOptions)
+    def export_batch(self, folder: File, **options: Unpack[keywords.Batch]) -> Job:
+        """Queue an export of many audiences."""
+        return self.submit(self._keyed("export", folder=self._checked_folder(folder, options), **options))
 
-    def train_ctr(self, model: str | None = None, **options: Any) -> Job:
+    @takes(ClickOptions)
+    def train_ctr(self, model: str | None = None, **options: Unpack[keywords.Click]) -> Job:
+        """Queue the training of a click model."""
         ClickOptions.of(model=model, **options)
         return self.submit(request("ctr-train", model=model, **options))
 
     def compare_ctr(self) -> Job:
+        """Queue the training of the click models that are missing or out of date."""
         return self.submit(request("ctr-compare"))
 
     def score_ctr(self, file: File, out: File, model: str | None = None) -> Job:
+        """Queue the scoring of a file, whose rows are written to `out`."""
         return self.submit(request("ctr-score", file=existing(file), out=outputs.writable(Path(out)), model=model))
 
-    def suppress(self, file: File, **options: Any) -> Job:
+    @takes(ChoiceOptions)
+    def suppress(self, file: File, **options: Unpack[keywords.Choice]) -> Job:
+        """Queue a list of opt-outs."""
         ChoiceOptions.of(**options)
         return self.submit(request("suppress", file=existing(file), **options))
 
-    def opt_in(self, file: File, **options: Any) -> Job:
+    @takes(ChoiceOptions)
+    def opt_in(self, file: File, **options: Unpack[keywords.Choice]) -> Job:
+        """Queue a list of opt-ins."""
         ChoiceOptions.of(**options)
         return self.submit(request("opt-in", file=existing(file), **options))
 
-    def forget(self, file: File, removals: File | None = None, **options: Any) -> Job:
+    @takes(ChoiceOptions)
+    def forget(self, file: File, removals: File | None = None, **options: Unpack[keywords.Choice]) -> Job:
+        """Queue an erasure."""
         ChoiceOptions.of(**options)
         folder = outputs.folder_for(Path(removals)) if removals else None
         return self.submit(request("forget", file=existing(file), removals=folder, **options))
 
     def load_demo(self) -> Job:
+        """Queue the loading of the generated shop."""
         return self.submit(request("demo"))
 
     def schedule_training(self, every: str, timezone: str | None = None) -> Schedule:
-        """It trains with the options of the last training."""
+        """Train at set times, with the options of the last training."""
         return self.schedule("retrain", every, request("train", as_before=True), timezone)
 
+    @takes(BatchOptions)
     def schedule_refresh(
-        self, audience: str, every: str, folder: File | None = None, *, timezone: str | None = None, **options: Any
+        self,
+        audience: str,
+        every: str,
+        folder: File | None = None,
+        *,
+        timezone: str | None = None,
+        **options: Unpack[keywords.Batch],
     ) -> Schedule:
-        """Refresh an audience and, if there is a folder, export it there. The options are those of `BatchOptions`."""
-        export = {"folder": self.checked_folder(folder, options), **options} if folder else {}
-        name = audiences.get(self.store, audience).name
-        return self.schedule(schedule_name(name), every, self.keyed("refresh", audience=name, **export), timezone)
+        """Refresh an audience and, if there is a folder, export it there."""
+        export = {"folder": self._checked_folder(folder, options), **options} if folder else {}
+        name = get_audience(self.store, audience).name
+        return self.schedule(schedule_name(name), every, self._keyed("refresh", audience=name, **export), timezone)
 
     def move_schedule(self, audience: str, renamed: str | None) -> None:
         """An audience's schedule follows it to a new name, or ends with it."""
         for schedule in self.schedules():
             if schedule.name == schedule_name(audience) and renamed != audience:
                 if renamed:
-                    moved = self.keyed("refresh", **schedule.request.arguments | {"audience": renamed})
+                    moved = self._keyed("refresh", **schedule.request.arguments | {"audience": renamed})
                     self.save_schedule(schedule.model_copy(update={"name": schedule_name(renamed), "request": moved}))
                 self.unschedule(schedule.name)
 
-    def checked_folder(self, folder: File, options: dict[str, Any]) -> Path:
+    def _checked_folder(self, folder: File, options: keywords.Batch) -> Path:
         checked = BatchOptions.of(**options)
         for to in checked.to:
             format_for(to)
         for name in checked.audiences:
-            audiences.get(self.store, name)
+            get_audience(self.store, name)
         return outputs.folder_for(Path(folder))

@@ -1,1 +1,100 @@
-"""The options as keywords, for type checkers and editors. `make schemas` writes this from the options models."""
+"""The options as keywords, for type checkers and editors. `make schemas` writes this from the models."""
+
+# ruff: noqa: E501
+# fmt: off
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+from lookalike.seeds import Filter
+
+
+class Click(TypedDict, total=False):
+    history: int | None
+    dice: bool | None
+    regularise: bool | None
+    blocks: int | None
+    max_epochs: int | None
+    exclude: str | Sequence[str | int] | None
+    allow_sensitive: str | Sequence[str | int] | None
+    device: Literal["auto", "cpu", "cuda"] | None
+    random_seed: int | None
+
+
+class Demo(TypedDict, total=False):
+    people: int | None
+    random_seed: int | None
+
+
+class Expand(TypedDict, total=False):
+    exclude: str | Sequence[str | int] | None
+    where: str | Sequence[Filter | Mapping[str, Any] | str] | None
+    has: Literal["email", "phone", "email-or-phone", "email-and-phone"] | None
+    holdout: float | str | None
+    for_item: str | int | None
+    scorer: Literal["blend", "centroid", "vector", "items", "niche", "content", "kin", "profile", "ralm", "trees"] | None
+
+
+class Export(TypedDict, total=False):
+    changes: bool | None
+    contacts: bool | None
+    hashed_phones: Literal["with-plus", "without-plus"] | None
+
+
+class Read(TypedDict, total=False):
+    country: str | None
+    decimal: Literal["point", "comma"] | None
+
+
+class Rule(TypedDict, total=False):
+    items: str | Sequence[str | int] | None
+    categories: str | Sequence[str | int] | None
+    event_types: str | Sequence[str | int] | None
+    clicked: str | Sequence[str | int] | None
+    days: int | None
+    top_spenders: int | str | None
+    where: str | Sequence[Filter | Mapping[str, Any] | str] | None
+
+
+class Train(TypedDict, total=False):
+    merge: Literal["attention", "concat", "both"] | None
+    negatives: Literal["shared", "own"] | None
+    max_epochs: int | None
+    exclude: str | Sequence[str | int] | None
+    allow_sensitive: str | Sequence[str | int] | None
+    device: Literal["auto", "cpu", "cuda"] | None
+    random_seed: int | None
+
+
+class Batch(Export, total=False):
+    to: str | Sequence[str | int] | None
+    audiences: str | Sequence[str | int] | None
+    ticket: str | None
+    within: Path | str | None
+
+
+class Match(Read, total=False):
+    column: str | None
+    value_column: str | None
+
+
+class Time(Read, total=False):
+    date_order: Literal["day-first", "month-first"] | None
+    timezone: str | None
+
+
+class Choice(Match, total=False):
+    confirm: bool | None
+    skip_unreadable: bool | None
+
+
+class Import(Time, total=False):
+    replace: bool | None
+    columns: Mapping[str, Mapping[str, str]] | None
+    exported_at: date | str | None
+
+
+class Measure(Match, Time, total=False):
+    time_column: str | None
+    window_days: int | None

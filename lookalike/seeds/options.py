@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from lookalike.common import Options, Several, Words, checked_size
+from lookalike.common import Flag, Options, Several, Words, checked_size
 
 WRITTEN = re.compile(r"\s*(.+?)\s*(!=|>=|<=|==?|>|<)\s*(\S.*?)\s*")
 LONGEST_FILTER = 10_000
@@ -36,25 +36,26 @@ class Filter(BaseModel):
 
 
 Filters = Annotated[list[Filter], Field(max_length=100), Several]
+Size = Annotated[str, BeforeValidator(checked_size, json_schema_input_type=int | str)]
 
 
 class RuleOptions(Options):
     """Everyone who meets all the conditions that are given."""
 
-    items: Words = []
+    items: Annotated[Words, Flag("ID|TITLE", name="item")] = []
     """Bought any of these items, by id or by title."""
-    categories: Words = []
-    """Bought in any of these categories. With `items`, either will do."""
-    event_types: Words = []
+    categories: Annotated[Words, Flag("NAME", name="category")] = []
+    """Bought in any of these categories. With items, either will do."""
+    event_types: Annotated[Words, Flag("TYPE", name="event-type")] = []
     """The kinds of event that count, such as view. The default is purchases, where the log has any."""
-    clicked: Words = []
+    clicked: Annotated[Words, Flag("ID|TITLE")] = []
     """Clicked the ad for any of these items, in the impressions table."""
     days: int | None = Field(None, ge=1, le=36_500)
     """Count only the last days of the log."""
-    top_spenders: Annotated[str, BeforeValidator(checked_size)] | None = None
+    top_spenders: Annotated[Size | None, Flag("N|P%")] = None
     """Of the people who meet the other conditions and spent anything, the top count or percentage."""
-    where: Filters = []
-    """Conditions on profile columns."""
+    where: Annotated[Filters, Flag("FILTER")] = []
+    """Conditions on profile columns, such as 'age >= 30' or 'region = north|south'."""
 
     @model_validator(mode="after")
     def says_something(self) -> Self:

@@ -11,10 +11,11 @@ import polars as pl
 import pytest
 
 import lookalike.schemas
+from lookalike.access import token_of
 from lookalike.api.guard import JSON_BYTES
 from tests import planted
 from tests.conftest import copy_of
-from tests.processes import PROGRAM, free_port, running, until
+from tests.processes import free_port, running, until
 
 EVENT_AT = '{"events": [{"user_id": "ann", "item_id": "tea", "timestamp": "%s"}]}'
 
@@ -32,8 +33,7 @@ def served(workspace, **options):
                 return client.get("/health").is_success
 
         until(is_up)
-        token = subprocess.check_output([*PROGRAM, "-w", workspace.store.root, "token"], text=True)
-        client.headers["Authorization"] = f"Bearer {token.rstrip()}"
+        client.headers["Authorization"] = f"Bearer {token_of(workspace.store)}"
         yield client
 
 
@@ -137,7 +137,9 @@ def test_schemathesis_finds_no_server_error(shop, tmp_path):
     (tmp_path / "schemathesis.toml").write_text(f'[parameters]\n"query.user_id" = "{planted.user(1)}"\n')
     with (tmp_path / "log").open("w") as log, served(workspace, stdout=log, stderr=log) as api:
         command = [
-            Path(sys.executable).with_name("schemathesis"),
+            sys.executable,
+            "-m",
+            "schemathesis.cli",
             "run",
             Path(lookalike.schemas.__file__).with_name("openapi.json"),
         ]

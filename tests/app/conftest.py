@@ -11,7 +11,7 @@ from sqlalchemy import text
 from streamlit.testing.v1 import AppTest
 
 from lookalike import InputError
-from lookalike.jobs.work import do
+from lookalike.jobs.handlers import do
 
 
 class Page:

@@ -3,9 +3,11 @@
 import http.client
 import subprocess
 import sys
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
 
-from lookalike import Workspace
+from lookalike import Workspace, cli
 from tests.namespaces import run_offline
 from tests.processes import running
 
@@ -24,6 +26,9 @@ def handshake(host, origin):
 
 
 def main(folder):
+    with redirect_stderr(StringIO()) as said:
+        assert cli.main(["-w", str(folder), "serve", "--host", "0.0.0.0"]) == 2
+    assert "only with sign-in" in said.getvalue()
     with running(Workspace(folder), "serve", stdout=subprocess.PIPE, stderr=subprocess.PIPE) as server:
         server.stdout.readline()
         listening = subprocess.check_output(["ss", "--listening", "--tcp", "--numeric", "--no-header"], text=True)

@@ -1,6 +1,6 @@
 """Each page when it is empty, normal and in error. No worker runs here, so jobs stay queued."""
 
-import subprocess
+from functools import partialmethod
 
 import pytest
 
@@ -11,7 +11,6 @@ from tests import planted
 from tests.app.conftest import Page, queued, work_off
 from tests.ctr import logs
 from tests.ctr.conftest import imported
-from tests.processes import PROGRAM
 
 EMPTY = {
     "start": "An export of your orders is enough",
@@ -46,7 +45,7 @@ def test_a_bug_shows_no_traceback_and_logs_no_data(page, tmp_path, monkeypatch, 
 
     monkeypatch.setattr(Page, "expects_a_bug", True)
     monkeypatch.setattr("lookalike.store.Store.dataset", fail)
-    monkeypatch.setattr("lookalike.store.queue.Queue.unfinished", fail)
+    monkeypatch.setattr("lookalike.store.Queue.unfinished", fail)
     assert "on our side" in page(Workspace(tmp_path), name).notes("error")
     assert "RuntimeError" in caplog.text
     assert secret not in caplog.text
@@ -72,7 +71,8 @@ def test_data_asks_about_dates_and_takes_a_corrected_mapping(page, tmp_path):
     assert f"{workspace.import_data(**arguments).first_event:%F}" == "2025-02-01"
 
 
-def test_the_demo_makes_way_for_real_data(page, tmp_path):
+def test_the_demo_makes_way_for_real_data(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(Workspace, "train", partialmethod(Workspace.train, max_epochs=1))
     workspace = Workspace(tmp_path / "shop")
     page(workspace, "start").click("Load the demo")
     assert queued(workspace, "demo") == [{}]
@@ -156,10 +156,7 @@ def test_jobs_are_cancelled_and_retried(page, tmp_path):
     assert len(queued(workspace, "train")) == 1
 
 
-def test_another_host_needs_sign_in(page, trained):
-    command = [*PROGRAM, "-w", trained.store.root, "serve", "--host", "192.0.2.1"]
-    refused = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert (refused.returncode, "only with sign-in" in refused.stderr) == (2, True)
+def test_with_sign_in_a_visitor_sees_only_its_button(page, trained):
     settings = "".join(f'{name} = "{value}"\n' for name, value in PROVIDER.items())
     (trained.store.root / "sign-in.toml").write_text(f'allowed = ["ann@example.com"]\n[auth]\n{settings}')
     start = page(trained, "start")

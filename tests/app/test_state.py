@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from lookalike.cli.serve import is_listening
+from lookalike.cli.processes import is_listening
 from tests import planted
 from tests.app.browser import Tab
 from tests.app.conftest import queued

@@ -20,7 +20,8 @@ def messages(node):
 
 
 def test_no_message_names_a_flag_on_a_page():
-    files = [file for file in Path(lookalike.__file__).parent.rglob("*.py") if file.parent.name not in ("cli", "api")]
+    package = Path(lookalike.__file__).parent
+    files = [file for file in package.rglob("*.py") if file.relative_to(package).parts[0] not in ("cli", "api")]
     texts = [text for file in files for text in messages(ast.parse(file.read_text())) if " " in text]
     assert len(with_flags := list(filter(FLAG.search, texts))) > 10
     assert list(filter(FLAG.search, map(for_a_page, with_flags))) == []

@@ -17,13 +17,21 @@ def short_training(monkeypatch):
     monkeypatch.setattr(Workspace, "train", partialmethod(Workspace.train, max_epochs=1))
 
 
-def test_help_loads_neither_torch_nor_faiss():
-    command = [sys.executable, "-X", "importtime", "-m", "lookalike", "--help"]
+@pytest.mark.parametrize(
+    ("arguments", "printed", "unneeded"),
+    [
+        ("--help", "expand", {"torch", "faiss", "polars", "numpy", "sqlalchemy"}),
+        ("seed list", "no seeds", {"torch", "faiss", "dbos", "sklearn"}),
+    ],
+)
+def test_quick_commands_load_no_library_that_they_do_not_need(tmp_path, arguments, printed, unneeded):
+    folder = Workspace(tmp_path / "shop").store.root
+    command = [sys.executable, "-X", "importtime", "-m", "lookalike", "-w", folder, *arguments.split()]
     ending = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in ending.stderr.splitlines()}
-    assert "expand" in ending.stdout
+    assert printed in ending.stdout
     assert "typer" in loaded
-    assert not loaded & {"torch", "faiss"}
+    assert not loaded & unneeded
 
 
 def test_version(lookalike):
@@ -77,8 +85,8 @@ def test_run_does_the_whole_job_and_keeps_only_the_audience(lookalike, shop, mon
     assert not list(scratch.glob("lookalike-*"))
 
 
-def test_every_command_works_on_the_demo(lookalike):
-    demo = lookalike("demo", "--people", 500, "--json").json
+def test_every_command_works_on_the_demo(lookalike, request):
+    demo = lookalike("demo", "--people", 520, "--json").json
     assert demo["share_with_seed_taste"]["audience"] > 3 * demo["share_with_seed_taste"]["base"]
 
     def both_ways(command):
@@ -99,17 +107,14 @@ def test_every_command_works_on_the_demo(lookalike):
     assert len(both_ways(f"similar {best} --top 3")[1]) == 3
     assert lookalike("-w", "demo-shop", "train", "--max-epochs", 1, "--json").json["epochs"] == 1
 
-    assert lookalike("-w", "demo-shop", "seed", "delete", "vip", "--json").json == {"deleted": "vip"}
     assert lookalike("-w", "demo-shop", "audience", "delete", "wide", "--json").json == {"deleted": "wide"}
+    assert lookalike("-w", "demo-shop", "seed", "delete", "vip", "--json").json == {"deleted": "vip"}
     assert [each["name"] for each in both_ways("seed list")[1]] == ["demo-best-customers"]
     assert [each["name"] for each in both_ways("audience list")[1]] == ["demo-lookalikes"]
 
-
-@pytest.mark.usefixtures("short_training")
-def test_the_demo_runs_again_and_makes_way_for_real_data(lookalike):
-    assert lookalike("demo", "--people", 600).status == 0
+    # The same workspace, since each demo costs a training: it runs again, and then makes way for real data.
+    request.getfixturevalue("short_training")
     assert "Generated shop: 500 people" in lookalike("demo", "--people", 500).out
-
     Path("users.csv").write_text("user_id\nada\n")
     assert "generated shop" in lookalike("-w", "demo-shop", "import", "--users", "users.csv").err
     assert lookalike("demo", "--remove").status == 0

@@ -64,7 +64,7 @@ def test_run_checks_its_options_before_any_work(lookalike, shop, option, value, 
 
 
 def test_run_matches_the_seed_before_training(lookalike, shop, monkeypatch):
-    monkeypatch.delattr(Workspace, "train")
+    monkeypatch.setattr(Workspace, "train", None)
     Path("vip.csv").write_text("user_id\ndemo-000001\n")
     ending = lookalike("run", "--users", shop.tables["users"], "--seed", "vip.csv", "--size", "5", "--out", "a.csv")
     assert ending.status == 2

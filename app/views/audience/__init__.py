@@ -1,0 +1,1 @@
+"""The Audiences page, with a file for each of its larger tabs."""

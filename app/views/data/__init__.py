@@ -1,0 +1,1 @@
+"""The Data page, with a file for each of its larger tabs."""

@@ -1,0 +1,41 @@
+"""What was imported, and taking an import back."""
+
+import streamlit as st
+
+from lookalike.ingest import ImportReport
+
+from ... import controls, session, ui, watching
+
+TABLES = {"events": "orders", "users": "customers", "items": "products", "impressions": "ads shown"}
+SHOWN = 10
+
+
+def last_report() -> None:
+    for job in [job for job in watching.jobs_of("import", "undo")[:1] if job.result and job.request.kind == "import"]:
+        with st.expander(f"The last import, {ui.ago(job.created_at)}", expanded=True):
+            for file in ImportReport.model_validate(job.result).files:
+                counts = f"{file.rows:,} rows, {file.added:,} added, {file.updated:,} updated."
+                skipped = f" Skipped: {ui.counted(file.skipped)}." * bool(file.skipped)
+                ui.message(f"{file.file}: {counts}{skipped}", "good")
+                for note in file.notes:
+                    ui.message(note, "quiet")
+
+
+def show(*, can_undo: bool) -> None:
+    shop = session.shop()
+    imports = shop.imports()[::-1]
+    if not imports:
+        ui.note("Each import will be listed here, and can be undone.")
+        return
+    ui.note("Undoing an import takes its rows back. Opt-outs, refusals and erasures stay.", "quiet")
+    page = st.pagination(-(-len(imports) // SHOWN), key="imports page") if len(imports) > SHOWN else 1
+    for each in imports[(page - 1) * SHOWN : page * SHOWN]:
+        files = "; ".join(f"{file.file} ({file.rows:,} rows of {TABLES[file.table]})" for file in each.files)
+        with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"import {each.id}"):
+            with st.container(gap=None):
+                st.text(files)
+                ui.note(ui.moment(each.recorded_at), "quiet")
+            warning = f"Take back {files}? To have those rows again, you would import them again."
+            if can_undo and controls.confirmed("Undo", warning, "Yes, undo it", f"import {each.id}"):
+                shop.jobs.undo_import(each.id)
+                st.rerun()

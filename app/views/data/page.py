@@ -1,0 +1,82 @@
+"""Importing, training, and people's choices."""
+
+from datetime import datetime
+
+import streamlit as st
+
+from lookalike.demo import is_generated, remove_demo
+from lookalike.insights import Overview
+
+from ... import controls, session, ui, watching
+from . import import_log, importing, privacy
+
+
+def show() -> None:
+    ui.title("Data", "Orders are enough to start. A customer list adds emails, phones, consent and profiles.")
+    overview, busy = session.overview(), watching.watch("import", "undo", "train", "demo")
+    if overview:
+        ui.metrics(
+            {
+                "People": overview.users,
+                "Events": overview.events,
+                "Items": overview.items,
+                "Ads shown": overview.impressions,
+            }
+        )
+        if not busy and session.shop().training() and not session.shop().seeds():
+            ui.next_step(
+                "The model is trained. Next, add a list of the customers you want more of.", "seeds", "Add a seed"
+            )
+    is_demo = bool(overview) and is_generated(session.shop())
+    labels = ["Import files", "Past imports", "Training", "Opt-outs and erasure"]
+    files, log, training, opt_outs = st.tabs(labels, key="data tab")
+    with files, ui.guarded():
+        if is_demo:
+            make_way()
+        else:
+            import_log.last_report()
+            importing.show(overview.version if overview else None)
+    with log, ui.guarded():
+        import_log.show(can_undo=not (busy or is_demo))
+    with training, ui.guarded():
+        train(overview, busy)
+    with opt_outs, ui.guarded():
+        privacy.show(overview)
+
+
+def make_way() -> None:
+    ui.note("This is the generated shop. Remove it first, so that its made-up people do not mix with yours.")
+    if controls.confirmed(
+        "Remove the demo shop", "Its seeds, audiences and schedules go too.", "Yes, remove it", "demo"
+    ):
+        remove_demo(session.shop())
+        st.rerun()
+
+
+def train(overview: Overview | None, busy: bool) -> None:
+    if overview is None:
+        ui.note("Import a file first. Training then starts by itself.")
+        return
+    shop = session.shop()
+    last, names = shop.training(), [column.name for column in overview.columns]
+    if last:
+        when = ui.ago(datetime.fromisoformat(last.trained_at))
+        ui.note(f"Trained {when} on {last.people:,} people. Newcomers are ranked without retraining.")
+        ui.note(f"Columns used: {', '.join(last.used) or 'none, only the events'}.", "quiet")
+        if last.left_out:
+            ui.table([{"Column left out": name, "Why": reason} for name, reason in last.left_out.items()])
+    else:
+        ui.note("The model has not been trained yet.", "warning")
+    before = last.options.exclude if last else []
+    columns = sorted({*names, *(last.used if last else [])})
+    excluded = controls.several("Columns to leave out", columns, f"left out {last and last.trained_at}", before)
+    if st.button("Train again" if last else "Train", type="primary", disabled=busy):
+        as_before = last.options.model_dump(exclude={"exclude"}) if last else {}
+        shop.jobs.train(exclude=excluded, **as_before)
+        st.rerun()
+    if last:
+        with st.expander("Technical details"):
+            figures = (
+                f"{last.epochs} epochs, held-out loss {last.held_out_loss:.3f}, {last.seconds:.0f} s on {last.device}"
+            )
+            st.text(f"User embeddings: {figures}.\nBlend weights come from {last.campaigns} campaigns in the log.")

@@ -1,0 +1,26 @@
+from .audiences import Experiment as Experiment
+from .common import Damaged as Damaged, InputError as InputError, NotFound as NotFound, NotReady as NotReady
+from .ctr import ClickReport as ClickReport
+from .delivery import ExportReport as ExportReport, Manifest as Manifest, Removal as Removal
+from .ingest import (
+    Event as Event,
+    Import as Import,
+    ImportReport as ImportReport,
+    MatchReport as MatchReport,
+    Preview as Preview,
+    Totals as Totals,
+)
+from .insights import (
+    Audience as Audience,
+    Effect as Effect,
+    Overlap as Overlap,
+    Overview as Overview,
+    Quality as Quality,
+    Report as Report,
+)
+from .operations import CheckReport as CheckReport, Jobs as Jobs, UpdateReport as UpdateReport
+from .privacy import ChoicePreview as ChoicePreview, ChoiceReport as ChoiceReport, ForgetReport as ForgetReport
+from .scoring import TrainReport as TrainReport
+from .seeds import Filter as Filter, Seed as Seed
+from .store import Job as Job, Schedule as Schedule
+from .workspace import Workspace as Workspace

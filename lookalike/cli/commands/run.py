@@ -1,0 +1,94 @@
+"""The whole job in one command."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from typer import Option
+
+import lookalike
+from lookalike import delivery
+from lookalike.audiences import ExpandOptions
+from lookalike.cli import flags
+from lookalike.cli.command import Commands, Invocation
+from lookalike.cli.commands.audiences import show_audience
+from lookalike.cli.commands.data import show_import
+from lookalike.cli.commands.exports import show_export
+from lookalike.cli.commands.seeds import show_seed
+from lookalike.cli.commands.training import show_training
+from lookalike.cli.terminal import Terminal
+from lookalike.cluster import named_address
+from lookalike.common import InputError, checked_name
+from lookalike.ingest import ImportOptions
+
+commands = Commands()
+
+
+@commands.add("run", flags.of(ExpandOptions, "size") + flags.of(ImportOptions, without=("replace", "exported_at")))
+def run(
+    invocation: Invocation,
+    terminal: Terminal,
+    *,
+    events: flags.Events = None,
+    users: flags.Users = None,
+    items: flags.Items = None,
+    seed: Annotated[Path, Option(metavar="FILE", help="The people to find look-alikes of: ids, emails or phones.")],
+    out: flags.Out,
+    to: flags.To = None,
+    seed_column: Annotated[str | None, Option(metavar="HEADER", help="The seed's column that names people.")] = None,
+    **options: Any,
+) -> object:
+    """Go from your files to an audience file in one step.
+
+    The workspace is temporary, unless -w names one to keep.
+    """
+    if not (events or users):
+        raise InputError("Name the base with --events, --users or both.")
+    size = ExpandOptions.of(size=options.pop("size")).size
+    check_paths([file for file in (events, users, items, seed) if file], out, to)
+    reading, name, kept = flags.with_columns(options), name_for(seed), invocation.chosen_folder
+    if named_address() and not kept:
+        raise InputError("On a Ray cluster, name a workspace that all nodes share with -w.")
+    with nullcontext(str(kept)) if kept else TemporaryDirectory(prefix="lookalike-") as folder:
+        workspace = lookalike.Workspace(folder)
+        with terminal.working("Importing"):
+            imported = workspace.import_data(events, users, items, **reading)
+        show_import(terminal, imported)
+        terminal.say()
+
+        with terminal.working("Matching"):
+            matching = {"column": seed_column, "country": reading["country"], "decimal": reading["decimal"]}
+            matched = workspace.add_seed(name, seed, replace=True, **matching)
+        show_seed(terminal, matched)
+        terminal.say()
+
+        with terminal.working("Training"):
+            trained = workspace.train()
+        show_training(terminal, trained)
+        terminal.say()
+
+        with terminal.working("Expanding"):
+            audience = workspace.expand(name, size)
+        shown = show_audience(terminal, audience)
+        terminal.say()
+
+        exported = workspace.export(audience.name, out, to)
+        show_export(terminal, exported)
+    return {"import": imported, "seed": matched.summary(), "train": trained, "audience": shown, "export": exported}
+
+
+def check_paths(inputs: list[Path], out: Path, to: str | None) -> None:
+    flags.check_files(*inputs)
+    delivery.check_target(out, to)
+    if out.expanduser().exists() and any(out.expanduser().samefile(file.expanduser()) for file in inputs):
+        raise InputError(f"{out} is one of the input files. Name another file for --out.")
+
+
+def name_for(seed: Path) -> str:
+    try:
+        return checked_name(seed.stem[:60])
+    except InputError:
+        return "seed"

@@ -1,0 +1,108 @@
+"""Commands for seeds."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from lookalike.cli import flags
+from lookalike.cli.command import Commands
+from lookalike.cli.terminal import Terminal
+from lookalike.ingest import MatchOptions
+from lookalike.seeds import RuleOptions
+
+if TYPE_CHECKING:
+    from lookalike import MatchReport, Seed, Workspace
+
+commands = Commands(name="seed", help="Add and manage the lists to find look-alikes of.")
+
+Name = Annotated[str, Argument(help="The seed's name.")]
+Replace = Annotated[bool, Option("--replace", help="Replace a seed of the same name.")]
+
+
+@commands.add("add", flags.of(MatchOptions))
+def add(
+    workspace: Workspace,
+    terminal: Terminal,
+    name: Name,
+    file: flags.People,
+    replace: Replace = False,
+    unmatched: Annotated[Path | None, Option(metavar="FILE", help="Save the rows that did not match.")] = None,
+    **options: Any,
+) -> object:
+    """Match a list against the base, and keep it as a seed."""
+    with terminal.working("Matching"):
+        seed = workspace.add_seed(name, file, replace=replace, unmatched=unmatched, **options)
+    show_seed(terminal, seed)
+    return seed.summary()
+
+
+@commands.add("rule", flags.of(RuleOptions))
+def rule(workspace: Workspace, terminal: Terminal, name: Name, replace: Replace = False, **options: Any) -> object:
+    """Keep the people who meet all the given conditions as a seed."""
+    seed = workspace.add_rule_seed(name, replace=replace, **options)
+    show_seed(terminal, seed)
+    return seed.summary()
+
+
+@commands.add("append", flags.of(MatchOptions))
+def append(workspace: Workspace, terminal: Terminal, name: Name, file: flags.People, **options: Any) -> object:
+    """Add people to a seed."""
+    match = workspace.add_to_seed(name, file, **options)
+    return show_change(terminal, workspace.seed(name), match)
+
+
+@commands.add("remove", flags.of(MatchOptions, "column", "country"))
+def remove(workspace: Workspace, terminal: Terminal, name: Name, file: flags.People, **options: Any) -> object:
+    """Take people out of a seed."""
+    match = workspace.remove_from_seed(name, file, **options)
+    return show_change(terminal, workspace.seed(name), match)
+
+
+@commands.add("list")
+def list_seeds(workspace: Workspace, terminal: Terminal) -> object:
+    """List the seeds."""
+    seeds = workspace.seeds()
+    terminal.table(("Seed", "People", "Added (UTC)"), [(s.name, s.size, f"{s.created_at:%F %R}") for s in seeds])
+    if not seeds:
+        terminal.say("There are no seeds yet. Add one with: lookalike seed add NAME FILE")
+    return [seed.summary() for seed in seeds]
+
+
+@commands.add("show")
+def show(workspace: Workspace, terminal: Terminal, name: Name) -> object:
+    """Show where a seed's people came from."""
+    seed = workspace.seed(name)
+    show_seed(terminal, seed)
+    return seed.summary()
+
+
+@commands.add("prepare")
+def prepare(workspace: Workspace, terminal: Terminal, name: Name) -> object:
+    """Build a seed's model now. Otherwise expand builds it."""
+    with terminal.working("Building the seed model"):
+        workspace.prepare_seed(name)
+    terminal.say(f"The seed {name} is ready to expand.")
+    return {"prepared": name}
+
+
+@commands.add("delete")
+def delete(workspace: Workspace, terminal: Terminal, name: Name) -> object:
+    """Delete a seed that no audience uses or excludes."""
+    workspace.delete_seed(name)
+    terminal.say(f"Deleted the seed {name}.")
+    return {"deleted": name}
+
+
+def show_change(terminal: Terminal, seed: Seed, match: MatchReport) -> object:
+    terminal.say(f"{match.sentence()} The seed {seed.name} now has {seed.size:,} people.")
+    terminal.warn(seed.warnings)
+    return {"seed": seed.summary(), "match": match}
+
+
+def show_seed(terminal: Terminal, seed: Seed) -> None:
+    terminal.heading(f"Seed {seed.name}: {seed.size:,} people")
+    terminal.say(f"  {seed.sentence()}")
+    terminal.warn(seed.warnings)

@@ -1,0 +1,31 @@
+"""The Python API: `Workspace`, whose methods are in one file for each subject. They delegate, and hold no logic.
+
+Whatever needs torch, FAISS or the job queue is called through its folder, as in `scoring.train`, which loads it then.
+"""
+
+from contextlib import suppress
+
+from lookalike.common import NotReady, html_table
+from lookalike.workspace.audiences import AudienceMethods
+from lookalike.workspace.campaigns import CampaignMethods
+from lookalike.workspace.clicks import ClickMethods
+from lookalike.workspace.data import DataMethods
+from lookalike.workspace.privacy import PrivacyMethods
+from lookalike.workspace.seeds import SeedMethods
+
+__all__ = ["Workspace"]
+
+
+class Workspace(DataMethods, SeedMethods, AudienceMethods, CampaignMethods, PrivacyMethods, ClickMethods):
+    """A folder that holds one company's people, models, seeds and audiences."""
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.store.root)!r})"
+
+    def _repr_html_(self) -> str:
+        counts = {}
+        with suppress(NotReady):
+            counts = self.overview().model_dump(include={"users", "reachable", "events", "items", "impressions"})
+        seeds = {seed.name: seed.size for seed in self.seeds()}
+        audiences = {audience.name: audience.size for audience in self.audiences()}
+        return html_table(f"Workspace {self.store.root}", counts | {"seeds": seeds, "audiences": audiences})

@@ -1,0 +1,27 @@
+"""What the methods of every subject share: the store and the queue."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+
+from lookalike import operations, store
+
+File = str | Path
+
+
+def path_of(file: File | None) -> Path | None:
+    return None if file is None else Path(file)
+
+
+class Base:
+    def __init__(self, folder: File, database: str | None = None) -> None:
+        """`database`, a PostgreSQL URL, moves the catalog and the queue there. The workspace remembers it."""
+        self.store = store.Store(Path(folder))
+        if database is not None:
+            self.store = store.move_to_postgres(self.store, database)
+
+    @cached_property
+    def jobs(self) -> operations.Jobs:
+        """Queues work for `lookalike worker`, and follows it."""
+        return operations.Jobs(self.store)

@@ -1,0 +1,84 @@
+"""Campaigns: the files for ad platforms, and the experiments that measure what the ads did."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+from typing import Unpack
+
+from lookalike import delivery, insights
+from lookalike.audiences import Experiment, ExperimentOptions, experiments
+from lookalike.common import takes
+from lookalike.delivery import BatchOptions, ExportOptions, ExportReport, ListName
+from lookalike.ingest import MeasureOptions
+from lookalike.operations import keywords
+from lookalike.workspace.base import Base, File
+
+
+class CampaignMethods(Base):
+    @takes(ExportOptions)
+    def export(
+        self, audience: str, file: File, to: str | None = None, **options: Unpack[keywords.Export]
+    ) -> ExportReport:
+        """Write an audience's members who may be reached today. `to` names a platform, or csv or parquet."""
+        return delivery.export(self.store, ListName("audience", audience), Path(file), to, ExportOptions.of(**options))
+
+    @takes(ExportOptions)
+    def export_seed(
+        self, seed: str, file: File, to: str | None = None, **options: Unpack[keywords.Export]
+    ) -> ExportReport:
+        """Write a seed's people, for a platform to exclude."""
+        return delivery.export(self.store, ListName("seed", seed), Path(file), to, ExportOptions.of(**options))
+
+    @takes(ExportOptions)
+    def export_opt_outs(self, file: File, to: str | None = None, **options: Unpack[keywords.Export]) -> ExportReport:
+        """Write the suppressed people, for a platform to exclude."""
+        opt_outs = ListName("opt-outs", "opt-outs")
+        return delivery.export(self.store, opt_outs, Path(file), to, ExportOptions.of(**options))
+
+    @takes(BatchOptions)
+    def export_batch(self, folder: File, **options: Unpack[keywords.Batch]) -> delivery.Manifest:
+        """Write many audiences in many formats."""
+        return delivery.export_batch(self.store, Path(folder), BatchOptions.of(**options))
+
+    @takes(ExportOptions)
+    def download(
+        self, name: str, to: str, kind: delivery.ListKind = "audience", **options: Unpack[keywords.Export]
+    ) -> delivery.Download:
+        """An export as one file in memory."""
+        return delivery.download(self.store, ListName(kind, name), to, ExportOptions.of(**options))
+
+    @takes(ExportOptions)
+    def preview_download(
+        self, name: str, to: str, kind: delivery.ListKind = "audience", **options: Unpack[keywords.Export]
+    ) -> delivery.DownloadPreview:
+        """The name and the report that `download` would give now. Nothing is logged."""
+        return delivery.preview_download(self.store, ListName(kind, name), to, ExportOptions.of(**options))
+
+    def exports(self) -> list[ExportReport]:
+        """The log of exports, newest first."""
+        return delivery.list_exports(self.store)
+
+    def confirm_upload(self, export_id: str, *, replaced: bool = False) -> ExportReport:
+        """Record that an export reached its platform. `replaced` says that a full file replaced the list there."""
+        return delivery.confirm_upload(self.store, str(export_id), replaced=replaced)
+
+    def experiments(self) -> list[Experiment]:
+        """One for each audience that has a holdout."""
+        return experiments.every(self.store)
+
+    @takes(ExperimentOptions)
+    def start_experiment(
+        self, audience: str, start: date | str | None = None, end: date | str | None = None
+    ) -> Experiment:
+        """Set or confirm when an audience's campaign starts, and when it ends."""
+        return experiments.start(self.store, audience, ExperimentOptions.of(start=start, end=end))
+
+    def stop_experiment(self, audience: str) -> Experiment:
+        """End it now, and release its holdout for good. It can still be measured."""
+        return experiments.stop(self.store, audience)
+
+    @takes(MeasureOptions)
+    def measure(self, audience: str, conversions: File, **options: Unpack[keywords.Measure]) -> insights.Effect:
+        """Compare conversions among an audience's exported people with those in its holdout."""
+        return insights.effect.measure(self.store, audience, Path(conversions), MeasureOptions.of(**options))

@@ -1,0 +1,51 @@
+"""Click models."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Unpack
+
+import polars as pl
+
+from lookalike import ctr
+from lookalike.common import takes
+from lookalike.ctr import ClickOptions
+from lookalike.ingest import ImportOptions
+from lookalike.operations import keywords
+from lookalike.workspace.base import Base, File
+
+
+class ClickMethods(Base):
+    @takes(ClickOptions)
+    def train_ctr(self, model: str | None = None, **options: Unpack[keywords.Click]) -> ctr.ClickReport:
+        """Train base, din, bst or dlrm on the impressions."""
+        return ctr.train_suitable(self.store, {**options, "model": model})
+
+    @takes(ClickOptions)
+    def compare_ctr(self, **options: Unpack[keywords.Click]) -> list[ctr.ClickReport]:
+        """Train the click models that are missing or out of date, and list them all."""
+        return ctr.compare(self.store, dict(options))
+
+    def ctr_models(self) -> list[ctr.ClickReport]:
+        """The reports of the trained click models."""
+        return ctr.reports(self.store)
+
+    @takes(ImportOptions)
+    def score_ctr(self, file: File, model: str | None = None, **options: Unpack[keywords.Import]) -> pl.DataFrame:
+        """The file's rows in their order, with `ctr`. It is read as an import of impressions would be."""
+        return ctr.score_file(self.store, Path(file), model, ImportOptions.of(**options))
+
+    def rank_ads(
+        self,
+        user_id: str,
+        item_ids: list[str],
+        bids: list[float] | None = None,
+        model: str | None = None,
+        context: dict[str, Any] | None = None,
+    ) -> pl.DataFrame:
+        """The candidates, best first: by `ctr`, or with bids by `value`, which is bid times ctr."""
+        return ctr.rank_ads(self.store, user_id, item_ids, bids, model, context or {})
+
+    def explain_ctr(self, user_id: str, item_id: str) -> pl.DataFrame:
+        """The past items behind DIN's score, strongest first."""
+        return ctr.explain(self.store, user_id, item_id)

@@ -1,0 +1,67 @@
+"""Bringing data in, learning from it, and looking after it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Unpack
+
+from lookalike import ingest, insights, operations, scoring
+from lookalike.common import takes
+from lookalike.embedding import TrainOptions
+from lookalike.ingest import ImportOptions
+from lookalike.operations import keywords
+from lookalike.workspace.base import Base, File
+
+
+class DataMethods(Base):
+    @takes(ImportOptions)
+    def import_data(
+        self,
+        events: File | None = None,
+        users: File | None = None,
+        items: File | None = None,
+        impressions: File | None = None,
+        **options: Unpack[keywords.Import],
+    ) -> ingest.ImportReport:
+        """Add files to the tables."""
+        given = {"events": events, "users": users, "items": items, "impressions": impressions}
+        files = {table: Path(file) for table, file in given.items() if file is not None}
+        return ingest.import_tables(self.store, files, ImportOptions.of(**options))
+
+    @takes(ImportOptions)
+    def preview(self, file: File, table: str, **options: Unpack[keywords.Import]) -> ingest.Preview:
+        """How a file would be read, without importing it."""
+        return ingest.preview_table(self.store, Path(file), table, ImportOptions.of(**options))
+
+    def imports(self) -> list[ingest.Import]:
+        """The log of imports, oldest first."""
+        return ingest.list_imports(self.store)
+
+    def undo_import(self, import_id: str) -> ingest.Totals:
+        """Take an import back. Refusals, opt-outs and erasures stay."""
+        return ingest.undo_import(self.store, str(import_id))
+
+    def overview(self) -> insights.Overview:
+        """The size of the tables, and their commonest values."""
+        return insights.overview(self.store)
+
+    def post_events(self, events: list[ingest.Event]) -> None:
+        """Keep events for the next `update`."""
+        ingest.inbox.receive(self.store, events)
+
+    def update(self) -> operations.UpdateReport:
+        """Import posted events, and bring vectors, rules' seeds and seed models up to date. A worker does this."""
+        return operations.update(self.store)
+
+    @takes(TrainOptions)
+    def train(self, **options: Unpack[keywords.Train]) -> scoring.TrainReport:
+        """Learn user vectors and publish a model version."""
+        return scoring.train(self.store, TrainOptions.of(**options))
+
+    def training(self) -> scoring.TrainReport | None:
+        """The report of the last training."""
+        return scoring.last_training(self.store)
+
+    def check(self, *, repair: bool = False) -> operations.CheckReport:
+        """Find lost and damaged files. With `repair`, rebuild what can be rebuilt."""
+        return operations.check(self.store, repair=repair)

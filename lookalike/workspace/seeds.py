@@ -1,0 +1,72 @@
+"""Seeds: the people to find more of."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Unpack
+
+from lookalike import insights, scoring, seeds
+from lookalike.common import takes
+from lookalike.ingest import MatchOptions, MatchReport
+from lookalike.operations import keywords
+from lookalike.seeds import RuleOptions, Seed
+from lookalike.workspace.base import Base, File, path_of
+
+
+class SeedMethods(Base):
+    @takes(MatchOptions)
+    def add_seed(
+        self,
+        name: str,
+        file: File,
+        *,
+        replace: bool = False,
+        unmatched: File | None = None,
+        **options: Unpack[keywords.Match],
+    ) -> Seed:
+        """Match a list against the base, and keep it as a seed. `unmatched` is a file for the other rows."""
+        checked = MatchOptions.of(**options)
+        seed = seeds.add_list_seed(self.store, name, Path(file), checked, replace, path_of(unmatched))
+        self.jobs.prepare_seed(name)
+        return seed
+
+    @takes(RuleOptions)
+    def add_rule_seed(self, name: str, *, replace: bool = False, **rule: Unpack[keywords.Rule]) -> Seed:
+        """Keep the people who meet all the given conditions as a seed."""
+        seed = seeds.add_rule_seed(self.store, name, RuleOptions.of(**rule), replace)
+        self.jobs.prepare_seed(name)
+        return seed
+
+    @takes(MatchOptions)
+    def add_to_seed(self, name: str, file: File, **options: Unpack[keywords.Match]) -> MatchReport:
+        """Add a list's people to a seed."""
+        return seeds.edit_seed(self.store, name, Path(file), MatchOptions.of(**options), add=True)
+
+    @takes(MatchOptions)
+    def remove_from_seed(self, name: str, file: File, **options: Unpack[keywords.Match]) -> MatchReport:
+        """Take a list's people out of a seed."""
+        return seeds.edit_seed(self.store, name, Path(file), MatchOptions.of(**options), add=False)
+
+    def seed(self, name: str) -> Seed:
+        """The seed of this name."""
+        return seeds.get_seed(self.store, name)
+
+    def seeds(self) -> list[Seed]:
+        """All the seeds."""
+        return seeds.list_seeds(self.store)
+
+    def delete_seed(self, name: str) -> None:
+        """Delete a seed that no audience uses or excludes."""
+        seeds.delete_seed(self.store, name)
+
+    def prepare_seed(self, name: str) -> None:
+        """Build the seed's model, unless it is current."""
+        scoring.prepare(self.store, name)
+
+    def assess_seed(self, name: str) -> insights.Quality:
+        """Lift and recall against reach, on hidden members of the seed, before any audience is built."""
+        return insights.assess(self.store, name)
+
+    def seed_quality(self, name: str) -> insights.Quality | None:
+        """What `assess_seed` found, if that is still current."""
+        return insights.assessed(self.store, name)
