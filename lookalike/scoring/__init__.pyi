@@ -1,4 +1,3 @@
-from . import models as models
 from .leakage.masking import MaskedSeed as MaskedSeed, masked_seed as masked_seed
 from .model_version import (
     TRAINED_FILES as TRAINED_FILES,
@@ -7,7 +6,6 @@ from .model_version import (
     is_trained as is_trained,
     published_model as published_model,
 )
-from .models import MOST_PEOPLE as MOST_PEOPLE, Scorer as Scorer
 from .offline.pipeline import TrainReport as TrainReport, last_training as last_training, train as train
 from .offline.revision import TRAIN_REPORT_FILE as TRAIN_REPORT_FILE, drop_reports as drop_reports
 from .online import Scores as Scores, Snapshot as Snapshot
