@@ -8,17 +8,10 @@ from lookalike.ingest.cells.yes_no import truth, words
 from lookalike.ingest.log.entries import Entry
 from lookalike.ingest.log.writer import LogWriter
 from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport
+from lookalike.ingest.rows import skipping
 from lookalike.ingest.rows.attributes import read_attributes
 from lookalike.ingest.rows.people import read_people
-from lookalike.ingest.rows.skipping import (
-    BAD_TIME,
-    NAMES_NOBODY,
-    OVERFLOW,
-    RUINED_ID,
-    Faults,
-    require_rows,
-    without_faults,
-)
+from lookalike.ingest.rows.skipping import NAMES_NOBODY
 from lookalike.ingest.rows.table_file import TableFile
 from lookalike.ingest.tables.items import ItemCatalogue
 from lookalike.ingest.tables.updates import alike
@@ -34,15 +27,15 @@ def enter_impressions(
     rows = identity.screened(registry, read_people(file, cells)).with_columns(
         cells["row"], read_ids(file.column(cells, "item_id")), file.times(cells), _labels(file, cells)
     )
-    faults: Faults = {
-        OVERFLOW: cells["overflow"],
+    faults: skipping.Faults = {
+        skipping.OVERFLOW: cells["overflow"],
         FORGOTTEN: pl.col("forgotten"),
-        RUINED_ID: pl.col("ruined") | pl.col("item_id").str.contains(SCIENTIFIC),
+        skipping.RUINED_ID: pl.col("ruined") | pl.col("item_id").str.contains(SCIENTIFIC),
         "no click label": pl.col("clicked").is_null(),
-        BAD_TIME: file.column(cells, "timestamp").is_not_null() & rows["timestamp"].is_null(),
+        skipping.BAD_TIME: file.column(cells, "timestamp").is_not_null() & rows["timestamp"].is_null(),
     }
-    rows = without_faults(file, rows, faults)
-    require_rows(file)
+    rows = skipping.without_faults(file, rows, faults)
+    skipping.require_rows(file)
     claims = rows.select(IDENTIFIERS).unique().filter(~NAMES_NOBODY)
     claims = claims.with_columns(identity.resolve(registry, claims))
     rows = rows.join(claims, on=IDENTIFIERS, how="left", nulls_equal=True, maintain_order="left")

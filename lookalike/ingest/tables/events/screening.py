@@ -6,17 +6,9 @@ import polars as pl
 
 from lookalike.common import progress
 from lookalike.ingest.cells.text import SCIENTIFIC
+from lookalike.ingest.rows import skipping
 from lookalike.ingest.rows.people import read_people
-from lookalike.ingest.rows.skipping import (
-    BAD_AMOUNT,
-    BAD_TIME,
-    NAMES_NOBODY,
-    NO_TIME,
-    OVERFLOW,
-    RUINED_ID,
-    Faults,
-    without_faults,
-)
+from lookalike.ingest.rows.skipping import NAMES_NOBODY
 from lookalike.ingest.rows.table_file import TableFile
 from lookalike.ingest.tables.consent_records import keep_refusals
 from lookalike.ingest.tables.events.order_lines import with_order_fields, with_orders_settled
@@ -39,7 +31,7 @@ def usable_events(file: TableFile, registry: Registry, buyers: pl.LazyFrame | No
         rows = pl.concat([read_people(file, cells), typed_rows(file, cells, decimal)], how="horizontal")
         rows = identity.with_phones(registry, rows, file.reading.country)
         rows = identity.screened(registry, _with_buyers(rows, buyers))
-        usable = without_faults(file, rows, _faults(cells))
+        usable = skipping.without_faults(file, rows, _faults(cells))
         usable.write_parquet(parts[-1], compression="lz4")
         if file.consent_columns:
             keep_refusals(registry, rows.join(usable, "row", "anti"))
@@ -47,16 +39,16 @@ def usable_events(file: TableFile, registry: Registry, buyers: pl.LazyFrame | No
     return with_orders_settled(file, pl.scan_parquet(parts, glob=False))
 
 
-def _faults(cells: pl.DataFrame) -> Faults:
+def _faults(cells: pl.DataFrame) -> skipping.Faults:
     return {
-        OVERFLOW: cells["overflow"],
+        skipping.OVERFLOW: cells["overflow"],
         FORGOTTEN: pl.col("forgotten"),
-        RUINED_ID: (NAMES_NOBODY & pl.col("ruined")) | pl.col("item_id").str.contains(SCIENTIFIC),
+        skipping.RUINED_ID: (NAMES_NOBODY & pl.col("ruined")) | pl.col("item_id").str.contains(SCIENTIFIC),
         NO_CUSTOMER: NAMES_NOBODY,
         NO_ITEM: pl.col("item_id").is_null() & COUNTS,
-        NO_TIME: ~pl.col("has_time"),
-        BAD_TIME: pl.col("timestamp").is_null(),
-        BAD_AMOUNT: pl.col("bad_amount"),
+        skipping.NO_TIME: ~pl.col("has_time"),
+        skipping.BAD_TIME: pl.col("timestamp").is_null(),
+        skipping.BAD_AMOUNT: pl.col("bad_amount"),
     }
 
 
