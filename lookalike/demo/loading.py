@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
-from lookalike.common import InputError, NotReady
+from lookalike.common import InputError, NotReady, takes
 from lookalike.demo.options import DemoOptions
 from lookalike.demo.shop import Shop, generate
 from lookalike.ingest import demo_guard
+from lookalike.operations import keywords
 from lookalike.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -38,8 +39,9 @@ class Demo:
         return {"audience": len(fans) / self.audience.size, "base": others}
 
 
-def load_demo(workspace: Workspace, **options: Any) -> Demo:
-    """Generate a shop, import it, train, and expand its seed. The options are those of `DemoOptions`."""
+@takes(DemoOptions)
+def load_demo(workspace: Workspace, **options: Unpack[keywords.Demo]) -> Demo:
+    """Generate a shop, import it, train, and expand its seed."""
     checked = DemoOptions.of(**options)
     store = workspace.store
     with store.lock("demo"):

@@ -15,10 +15,10 @@ from .limits import LIST_BYTES as LIST_BYTES
 from .lists.conversions import read_conversions as read_conversions
 from .lists.matching import NOT_IN_BASE as NOT_IN_BASE, Matches as Matches, match_people as match_people
 from .log.entries import Import as Import
-from .log.import_log import ImportLog as ImportLog, imports as imports, list_imports as list_imports
+from .log.import_log import ImportLog as ImportLog, list_imports as list_imports
 from .log.writer import LogWriter as LogWriter
 from .options import ImportOptions as ImportOptions, MatchOptions as MatchOptions, MeasureOptions as MeasureOptions
-from .previewing import preview as preview, preview_table as preview_table
+from .previewing import preview_table as preview_table
 from .reports import (
     FileReport as FileReport,
     ImportReport as ImportReport,

@@ -44,6 +44,3 @@ def preview_table(store: Store, path: Path, table: str, options: ImportOptions) 
         notes=notes,
         problem=problem,
     )
-
-
-preview = preview_table

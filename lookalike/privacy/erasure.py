@@ -9,7 +9,7 @@ from lookalike.common import InputError, is_full_disk, outputs, progress
 from lookalike.delivery import opt_outs, removals
 from lookalike.ingest import inbox
 from lookalike.privacy import erased_copies, erased_tables
-from lookalike.privacy.choices import ChoiceReport, read_choice, require_named_ids
+from lookalike.privacy.choice_lists import ChoiceReport, read_choice, require_named_ids
 from lookalike.privacy.options import ChoiceOptions
 from lookalike.scoring import current_model, is_trained
 from lookalike.store import Queue, Store, uploads

@@ -78,6 +78,3 @@ class ImportLog:
 
 def list_imports(store: Store) -> list[Import]:
     return ImportLog.current(store).index.imports
-
-
-imports = list_imports

@@ -9,7 +9,7 @@ from lookalike.common import InputError
 from lookalike.delivery import opt_outs
 from lookalike.ingest import NOT_IN_BASE, mixed_answers
 from lookalike.people import IDENTIFIERS, Blocklist, secret_of, shortened
-from lookalike.privacy.choices import ChoiceReport, read_choice, require_named_ids
+from lookalike.privacy.choice_lists import ChoiceReport, read_choice, require_named_ids
 from lookalike.privacy.options import ChoiceOptions
 from lookalike.privacy.publishing import publish
 from lookalike.store import Store, tables

@@ -129,6 +129,3 @@ def _problem(unreadable: list[tuple[str, list[int]]]) -> str:
         more = f" and {len(rows) - ROWS_NAMED:,} more" if len(rows) > ROWS_NAMED else ""
         parts.append(f"row {', '.join(map(str, rows[:ROWS_NAMED]))}{more}: {reason}")
     return f"Some rows of the list cannot be read, counting from its first person; {'; '.join(parts)}."
-
-
-preview = preview_choices
