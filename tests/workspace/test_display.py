@@ -26,3 +26,10 @@ def test_results_are_escaped_and_hold_no_contact_details(tmp_path, customers):
     assert all("&lt;img" in page and ">30<" in page for page in pages[:3])
     for page in pages:
         assert not any(text in page for text in ("<img", "@example.com", "202555"))
+
+
+def test_an_audience_and_its_report_are_tables(trained):
+    audience = trained.audience("first-150")
+    assert ">150<" in audience._repr_html_()
+    assert all(words in audience.report()._repr_html_() for words in ("times as many people", ">recall</th>"))
+    assert ">1,800<" in trained.training()._repr_html_()

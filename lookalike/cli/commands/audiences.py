@@ -45,9 +45,8 @@ def list_audiences(workspace: Workspace, terminal: Terminal) -> object:
     """List the audiences, newest first."""
     audiences = workspace.audiences()
     rows = [(each.name, each.row.seed, each.size, f"{each.row.created_at:%F %R}") for each in audiences]
-    terminal.table(("Audience", "Seed", "People", "Built (UTC)"), rows)
-    if not audiences:
-        terminal.say("There are no audiences yet. Build one with: lookalike expand SEED --size 5%")
+    if_empty = "There are no audiences yet. Build one with: lookalike expand SEED --size 5%"
+    terminal.table(("Audience", "Seed", "People", "Built (UTC)"), rows, if_empty)
     return [audience.summary() for audience in audiences]
 
 

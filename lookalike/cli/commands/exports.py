@@ -74,9 +74,8 @@ def list_exports(workspace: Workspace, terminal: Terminal) -> object:
         (r.id, f"{r.exported_at:%F %R}", r.kind, r.name, r.to, r.rows, r.added, r.removed, "yes" * bool(r.uploaded_at))
         for r in reports
     ]
-    terminal.table(("Id", "When (UTC)", "Kind", "Name", "To", "People", "Added", "Removed", "Uploaded"), rows)
-    if not reports:
-        terminal.say("Nothing has been exported yet.")
+    if_empty = "Nothing has been exported yet."
+    terminal.table(("Id", "When (UTC)", "Kind", "Name", "To", "People", "Added", "Removed", "Uploaded"), rows, if_empty)
     return reports
 
 

@@ -41,9 +41,8 @@ def list_jobs(workspace: Workspace, terminal: Terminal) -> object:
     """List the latest jobs."""
     found = workspace.jobs.recent()
     rows = [(j.id, j.request.kind, j.request.subject, f"{j.created_at:%F %R}", j.status, state_of(j)) for j in found]
-    terminal.table(("Id", "Kind", "Of", "Queued (UTC)", "Status", ""), rows)
-    if not found:
-        terminal.say("There are no jobs. Add --background to import, train, expand, export-batch or ctr train.")
+    if_empty = "There are no jobs. Add --background to import, train, expand, export-batch or ctr train."
+    terminal.table(("Id", "Kind", "Of", "Queued (UTC)", "Status", ""), rows, if_empty)
     if not all(job.finished for job in found):
         warn_without_worker(workspace, terminal)
     return found

@@ -65,9 +65,9 @@ def remove(workspace: Workspace, terminal: Terminal, name: Name, file: flags.Peo
 def list_seeds(workspace: Workspace, terminal: Terminal) -> object:
     """List the seeds."""
     seeds = workspace.seeds()
-    terminal.table(("Seed", "People", "Added (UTC)"), [(s.name, s.size, f"{s.created_at:%F %R}") for s in seeds])
-    if not seeds:
-        terminal.say("There are no seeds yet. Add one with: lookalike seed add NAME FILE")
+    rows = [(seed.name, seed.size, f"{seed.created_at:%F %R}") for seed in seeds]
+    if_empty = "There are no seeds yet. Add one with: lookalike seed add NAME FILE"
+    terminal.table(("Seed", "People", "Added (UTC)"), rows, if_empty)
     return [seed.summary() for seed in seeds]
 
 
