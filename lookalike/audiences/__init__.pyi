@@ -3,7 +3,6 @@ from .eligibility import count_eligible as count_eligible
 from .export_check import ExportCheck as ExportCheck
 from .holdout import Experiment as Experiment, detectable_lift as detectable_lift, power_sentence as power_sentence
 from .membership import member_ranks as member_ranks
-from .old_names import Audience as Audience, audiences as audiences, places_of as places_of
 from .options import (
     Contact as Contact,
     ExpandOptions as ExpandOptions,

@@ -1,4 +1,4 @@
-from . import downloads as downloads, opt_outs as opt_outs, removals as removals, sources as sources
+from . import opt_outs as opt_outs, removals as removals
 from .files.batch import Manifest as Manifest, export_batch as export_batch
 from .files.contents import ExportReport as ExportReport
 from .files.downloads import (
@@ -12,8 +12,7 @@ from .files.downloads import (
 from .files.exporting import check_target as check_target, export as export
 from .files.log import confirm_upload as confirm_upload, list_exports as list_exports
 from .formats import FORMATS as FORMATS, PLATFORMS as PLATFORMS, format_for as format_for
-from .old_names import Kind as Kind, Listed as Listed, history as history
 from .options import BatchOptions as BatchOptions, ExportOptions as ExportOptions
 from .platforms.base import PhoneSpelling as PhoneSpelling
 from .recipients import ListKind as ListKind, ListName as ListName
-from .removals import Removal as Removal, finish as finish, pending as pending
+from .removals import Removal as Removal

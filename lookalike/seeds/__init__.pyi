@@ -5,7 +5,6 @@ from .changes import (
     edit_seed as edit_seed,
     refresh_seed as refresh_seed,
 )
-from .old_names import live_seeds as live_seeds, seeds as seeds, up_to_date as up_to_date
 from .options import Filter as Filter, Filters as Filters, RuleOptions as RuleOptions
 from .seed import (
     FEWEST_PEOPLE as FEWEST_PEOPLE,

@@ -24,7 +24,6 @@ from .catalog.rows import (
 )
 from .dataset import LEARNABLE as LEARNABLE, Dataset as Dataset
 from .locks import is_held as is_held, locked as locked
-from .old_names import Kind as Kind, moved as moved, steady as steady
 from .queue.arguments import with_keys as with_keys, with_todays_names as with_todays_names
 from .queue.client import (
     APPLICATION as APPLICATION,

@@ -86,28 +86,31 @@ class Queue:
         return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
 
     def get(self, job_id: str) -> Job:
+        """The job as it stands now."""
         found = self.client.list_workflows(workflow_ids=[job_id]) if job_id.isprintable() else []
         if not found:
             raise NotFound(f"There is no job with the id {job_id[:60]!r}.")
         return self.job_of(found[0])
 
     def recent(self, count: int = 100, kinds: Collection[str] = ()) -> list[Job]:
-        """Newest first."""
+        """The latest jobs, newest first."""
         lanes = list({lane_of(kind) for kind in kinds}) or None
         found = map(self.job_of, self.client.list_workflows(limit=count, sort_desc=True, queue_name=lanes))
         return [job for job in found if not kinds or job.request.kind in kinds]
 
     def unfinished(self) -> list[Job]:
+        """The jobs that wait or run, oldest first."""
         return [self.job_of(found) for found in self.client.list_workflows(status=["ENQUEUED", "PENDING"])]
 
     def wait(self, job_id: str, seconds: float | None = None) -> Job:
-        """Until the job ends, or the time does."""
+        """Wait until the job ends, or for this many seconds, and return it as it then stands."""
         started = time.monotonic()
         while not (job := self.get(job_id)).finished and (seconds is None or time.monotonic() - started < seconds):
             time.sleep(0.2)
         return job
 
     def cancel(self, job_id: str) -> Job:
+        """Stop a job that waits or runs. An erasure that has begun goes on."""
         job = self.get(job_id)
         if job.finished:
             raise InputError(f"That job cannot be cancelled, since it has already ended: {job.status}.")
@@ -117,6 +120,7 @@ class Queue:
         return self.get(job_id)
 
     def retry(self, job_id: str) -> Job:
+        """Queue a failed or cancelled job's request again, as a new job."""
         job = self.get(job_id)
         if job.status not in ("failed", "cancelled"):
             raise InputError(f"Only a failed or cancelled job can be retried, and that one is {job.status}.")
@@ -159,6 +163,7 @@ class Queue:
         return self.folder / f"{worker}.worker"
 
     def has_workers(self) -> bool:
+        """Is any worker running on this workspace?"""
         return any(map(is_held, self.folder.glob("*.worker")))
 
 

@@ -44,9 +44,11 @@ class ScheduledQueue(Queue):
             self.client.apply_schedules([entry])
 
     def schedules(self) -> list[Schedule]:
+        """Every schedule, with the time of its next run."""
         return [schedule_of(row) for row in self.client.list_schedules()]
 
     def unschedule(self, name: str) -> None:
+        """Delete a schedule, by the name that `schedules` shows."""
         with locked(self.schedules_lock):
             if name not in [schedule.name for schedule in self.schedules()]:
                 raise NotFound(f"There is no schedule named {name!r}.")

@@ -1,1 +1,0 @@
-from .handlers import do as do

@@ -1,3 +1,0 @@
-from lookalike.delivery.recipients import ListKind
-
-Kind = ListKind
