@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from lookalike.audiences.bands import Definition
 from lookalike.audiences.holdout import Experiment, is_held_out
 from lookalike.audiences.stored import StoredAudience, open_audience
-from lookalike.store import LISTS_LOCK, MEMBERS_FILE, AudienceRow, ExperimentRow, Store, new_key, now, refuse_if_used
+from lookalike.store import LISTS_LOCK, AudienceRow, ExperimentRow, Store, new_key, now, refuse_if_used, tables
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def save(store: Store, group: Sequence[Selection]) -> list[StoredAudience]:
         versions = [drafts.enter_context(store.draft("audience")) for _ in group]
         for selection, (key, experiment), version in zip(group, identities, versions, strict=True):
             members = with_holdout(selection, experiment)
-            members.write_parquet(version / MEMBERS_FILE)
+            members.write_parquet(version / tables.MEMBERS_FILE)
             complete(selection.row, selection.definition, members)
             selection.row.key, selection.row.version = key, version.name
         with store.publishing(*versions) as session:

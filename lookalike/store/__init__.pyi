@@ -41,7 +41,7 @@ from .queue.records import (
 from .queue.schedules import NAMED_CRONS as NAMED_CRONS, ScheduledQueue as ScheduledQueue
 from .sql import sha256 as sha256
 from .store import Store as Store, holds_off_erasure as holds_off_erasure
-from .tables import EDITS_FILE as EDITS_FILE, MEMBERS_FILE as MEMBERS_FILE, SAMPLE_FILE as SAMPLE_FILE, TIME as TIME
+from .tables import SAMPLE_FILE as SAMPLE_FILE, TIME as TIME
 from .to_postgres import move_to_postgres as move_to_postgres
 from .versions.damage import REPAIR_HINT as REPAIR_HINT, Problem as Problem
 from .versions.manifest import MANIFEST_FILE as MANIFEST_FILE, can_open as can_open
