@@ -43,7 +43,7 @@ def make_sample(audience: StoredAudience) -> Sample:
     centre = vectors["Base"].mean(0)
     along = vectors["Seed"].mean(0) - centre
     along /= np.linalg.norm(along) + 1e-9
-    chosen = np.vstack([vectors["Seed"], vectors["StoredAudience"]])
+    chosen = np.vstack([vectors["Seed"], vectors["Audience"]])
     rest = chosen - np.outer(chosen @ along, along)
     across = np.linalg.svd(rest - rest.mean(0), full_matrices=False)[2][0]
     places = {who: ((rows - centre) @ np.column_stack([along, across])).round(3) for who, rows in vectors.items()}
