@@ -22,7 +22,9 @@ def html_table(title: str, facts: Mapping[str, object]) -> str:
 
 
 def facts_of(model: BaseModel) -> dict[str, object]:
-    shown = [name for name, field in type(model).model_fields.items() if field.repr]
+    """Computed fields come first, since they hold the verdicts."""
+    fields = type(model).model_computed_fields | type(model).model_fields
+    shown = [name for name, field in fields.items() if field.repr]
     return {name.replace("_", " "): getattr(model, name) for name in shown}
 
 
