@@ -17,7 +17,7 @@ from .wording import for_a_page
 
 Tone = Literal["plain", "quiet", "good", "verdict", "warning", "error"]
 
-FILE_HELP = "CSV, Excel (xlsx), text or Parquet, also in gzip."
+FILE_HELP = "CSV, text, a spreadsheet (xlsx, xls, ods), JSON or Parquet, also in zip or gzip."
 PLATFORMS = {name: platform.label for name, platform in delivery.PLATFORMS.items()} | {"csv": "Ids (CSV)"}
 
 log = logging.getLogger("lookalike.dashboard")

@@ -28,6 +28,8 @@ NAMES = {
     "forget": "Erasing people",
     "demo": "Loading the demo shop",
     "live": "Updating seeds",
+    "sync": "Syncing",
+    "write-table": "Writing to a table",
 }
 STAGES = {
     "Learning user vectors": "Learning what people like",

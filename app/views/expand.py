@@ -78,7 +78,7 @@ def shaped(overview: Overview, others: list[str]) -> dict[str, Any]:
         "where": filters.show(overview, "audience"),
         "holdout": controls.one("Holdout", ["5%", "10%", "20%", "50%"], "holdout", placeholder="None", help=helps),
     }
-    if session.shop().ctr_models():
+    if (overview.items and session.shop().ctr_models()) or st.session_state.get("for item"):
         label = "Order by the chance of a click on"
         options["for_item"] = controls.one(label, overview.top_items, "for item", placeholder="No ad")
     return options

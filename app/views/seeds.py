@@ -87,10 +87,16 @@ def from_list(file_name: str, content: bytes, options: dict[str, Any]) -> None:
 
 
 def described(overview: Overview) -> dict[str, Any]:
-    left, right = st.columns(2)
     titles, rule = overview.top_items, dict[str, Any]()
+    if overview.items or st.session_state.get("items") or st.session_state.get("categories"):
+        left, right = st.columns(2)
+        with left:
+            rule["items"] = controls.several("Bought any of these products", titles, "items", accept_new_options=True)
+        with right:
+            label = "Or bought in any of these categories"
+            rule["categories"] = controls.several(label, overview.categories, "categories")
+    left, right = st.columns(2)
     with left:
-        rule["items"] = controls.several("Bought any of these products", titles, "items", accept_new_options=True)
         rule["days"] = controls.number(
             "Only in the last … days of your data", "days", whole=True, placeholder="Any time"
         )
@@ -98,10 +104,9 @@ def described(overview: Overview) -> dict[str, Any]:
             label = "Count these kinds of event"
             rule["event_types"] = controls.several(label, overview.event_types, "event types", placeholder="Purchases")
     with right:
-        rule["categories"] = controls.several("Or bought in any of these categories", overview.categories, "categories")
         if (top := controls.number("Only the top … % by spend", "top", placeholder="Everyone")) is not None:
             rule["top_spenders"] = f"{top:g}%"
-        if overview.impressions or st.session_state.get("clicked"):
+        if (overview.impressions and overview.items) or st.session_state.get("clicked"):
             rule["clicked"] = controls.several("Clicked the ad for", titles, "clicked")
     return rule | {"where": filters.show(overview, "rule")}
 

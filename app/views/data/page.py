@@ -15,14 +15,9 @@ def show() -> None:
     ui.title("Data", "Orders are enough to start. A customer list adds emails, phones, consent and profiles.")
     overview, busy = session.overview(), watching.watch("import", "undo", "train", "demo")
     if overview:
-        ui.metrics(
-            {
-                "People": overview.users,
-                "Events": overview.events,
-                "Items": overview.items,
-                "Ads shown": overview.impressions,
-            }
-        )
+        optional = {"Items": overview.items, "Ads shown": overview.impressions}
+        counts = {"People": overview.users, "Events": overview.events}
+        ui.metrics(counts | {label: count for label, count in optional.items() if count})
         if not busy and session.shop().training() and not session.shop().seeds():
             ui.next_step(
                 "The model is trained. Next, add a list of the customers you want more of.", "seeds", "Add a seed"
@@ -74,7 +69,7 @@ def train(overview: Overview | None, busy: bool) -> None:
         as_before = last.options.model_dump(exclude={"exclude"}) if last else {}
         shop.jobs.train(exclude=excluded, **as_before)
         st.rerun()
-    if last:
+    if last and last.epochs:
         with st.expander("Technical details"):
             figures = (
                 f"{last.epochs} epochs, held-out loss {last.held_out_loss:.3f}, {last.seconds:.0f} s on {last.device}"
