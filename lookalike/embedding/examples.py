@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from lookalike.embedding.inputs import Layout
 from lookalike.embedding.sampling import capped_positives
 from lookalike.embedding.user_model import Bags
-from lookalike.features import Fields, People, ragged
+from lookalike.features import NO_ITEM, Fields, People, ragged
 
 TARGET_SHARE = 0.3
 FEWEST_ITEMS = 5
@@ -48,6 +48,11 @@ class Examples:
             counts = (fields.tags[:, self.categories] > 0).sum(0)
             self.classes.append(Classes.ranked(counts, layout.first_tag + self.categories.start))
 
+    @property
+    def has_targets(self) -> bool:
+        """Events without items, of people without profiles, leave nothing to predict."""
+        return len(self.classes[0].tokens) > 0
+
     def batch(self, people: People, rng: np.random.Generator) -> Batch:
         if self.from_events:
             inputs, items = split_events(people, self.context.items, rng)
@@ -66,11 +71,12 @@ def split_events(people: People, items: int, rng: np.random.Generator) -> tuple[
     """Half of the people predict random items from the rest, and half predict later items from earlier ones."""
     histories = people.histories
     owner = histories.owner
-    pairs, first, pair_of_event = np.unique(owner * np.int64(items) + histories.item, True, True)
+    pairs, first, pair_of_event = np.unique(owner * np.int64(items + 1) + histories.item, True, True)
     pair_owner = owner[first]
     by_time = rng.random(len(people)) < 0.5
     cut = histories.starts[:-1] + np.floor(histories.lengths * rng.uniform(1 - 2 * TARGET_SHARE, 1, len(people)))
     is_target = np.where(by_time[pair_owner], first >= cut[pair_owner], rng.random(len(pairs)) < TARGET_SHARE)
+    is_target &= histories.item[first] != NO_ITEM
     too_late = by_time[owner] & (np.arange(len(owner)) >= cut[owner])
     hidden = histories.where(is_target[pair_of_event])
     return people.with_events(~is_target[pair_of_event] & ~too_late), hidden.by_item(hidden.weight, items)

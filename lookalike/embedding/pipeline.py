@@ -43,7 +43,7 @@ def read_sample(dataset: Dataset, options: TrainOptions) -> tuple[Space, Context
     space = Space.fit(dataset, persons, options.exclude, options.allow_sensitive)
     end, ages = clock_of(dataset)
     people = space.people(dataset, persons, end).take(rng.permutation(len(persons)))
-    if not len(people.histories.item) and not space.profile_columns:
+    if not len(people.histories.age) and not space.profile_columns:
         raise InputError("There is nothing to learn from. Import events, or users with profile columns.")
     tags = encode_all(space.item_columns, dataset.items().collect())
     owned = people.histories.by_item(people.histories.weight, tags.shape[0])
@@ -67,8 +67,12 @@ def train_encoder(
     start_from(network, item_factors)
     item_spans = spans(space.item_columns)
     examples = Examples(fields, layout, item_spans.get("category", item_spans.get("tags")))
-    fit = partial(trainer.fit, network, examples, training, held_out, options)
-    (network, outcome), device = run_training(fit, options.device, options.random_seed, store)
+    if examples.has_targets:
+        fit = partial(trainer.fit, network, examples, training, held_out, options)
+        (network, outcome), device = run_training(fit, options.device, options.random_seed, store)
+    else:
+        # Untrained, the network gives everyone nearly the same output, so vectors differ by activity.
+        network, outcome, device = network.eval(), trainer.Outcome(epochs=0, held_out_loss=0), "cpu"
     return Encoder(space, context, layout, network, item_factors, tag_factors), replace(outcome, device=device)
 
 

@@ -8,7 +8,7 @@ from .columns import (
     spans as spans,
 )
 from .fields import Context as Context, Fields as Fields
-from .history import Histories as Histories, is_among as is_among
+from .history import NO_ITEM as NO_ITEM, Histories as Histories, has_items as has_items, is_among as is_among
 from .mask import Mask as Mask
 from .people import People as People
 from .privacy import (

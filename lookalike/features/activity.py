@@ -39,9 +39,10 @@ def activity(histories: Histories, items: np.ndarray, place: np.ndarray, popular
         found[active] = values[ends]
         return found
 
-    def mean(values: np.ndarray) -> np.ndarray:
-        return row_sums(starts, values) / np.maximum(events, 1)
+    def mean(values: np.ndarray, over: Histories = histories) -> np.ndarray:
+        return row_sums(over.starts, values) / np.maximum(over.lengths, 1)
 
+    with_items = histories.with_items()
     new_day = np.diff(np.floor(histories.age), prepend=-1) != 0
     new_day[first] = True
     measures = {
@@ -57,7 +58,7 @@ def activity(histories: Histories, items: np.ndarray, place: np.ndarray, popular
         "first in log": at(first, place),
         "very recent events": np.log1p(row_sums(starts, np.exp(-place / 0.07))),
         "recent events": np.log1p(row_sums(starts, np.exp(-place / 0.3))),
-        "mainstream": mean(np.log1p(popularity)[histories.item]),
+        "mainstream": mean(np.log1p(popularity)[with_items.item], with_items),
         "any events": active,
     }
     return np.stack([measures[name] for name in MEASURES], 1, dtype=np.float32)

@@ -10,6 +10,8 @@ import scipy.sparse as sp
 from lookalike.features import ragged
 from lookalike.ingest import event_weight
 
+NO_ITEM = -1  # the item of an event that has none, such as a whole order or a payment
+
 
 def is_among(persons: np.ndarray) -> pl.Expr:
     """A filter for the rows of `persons`, which are in rising order. Its range lets a scan skip most of a file."""
@@ -18,6 +20,10 @@ def is_among(persons: np.ndarray) -> pl.Expr:
     in_range = pl.col("person").is_between(*persons[[0, -1]].tolist())
     has_gaps = persons[-1] - persons[0] >= len(persons)
     return in_range & pl.col("person").is_in(pl.Series(persons, dtype=pl.Int32).implode()) if has_gaps else in_range
+
+
+def has_items(events: pl.LazyFrame) -> bool:
+    return not events.select("item").drop_nulls().head(1).collect(engine="streaming").is_empty()
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,8 @@ class Histories:
         """The histories of `persons`, which are in rising order. `end` is in days since 1970."""
         rows = (
             events.filter(is_among(persons))
-            .select("person", "item", "timestamp", weight=event_weight(), value=pl.col("value").fill_null(0))
+            .with_columns(pl.col("item").fill_null(NO_ITEM), pl.col("value").fill_null(0))
+            .select("person", "item", "timestamp", "value", weight=event_weight())
             .collect(engine="streaming")
             .sort("person", "timestamp", "item", "weight", "value")
         )
@@ -74,14 +81,20 @@ class Histories:
         kept = np.flatnonzero(keep)
         return Histories(np.searchsorted(kept, self.starts), *(column[kept] for column in self.columns()))
 
+    def with_items(self) -> "Histories":
+        """Only the events that have an item. Read `item` from these wherever it indexes an array."""
+        has_item = self.item != NO_ITEM
+        return self if has_item.all() else self.where(has_item)
+
     def as_of(self, age: float) -> "Histories":
         """The histories as they stood `age` days before the end."""
         earlier = self.where(self.age > age)
         return replace(earlier, age=earlier.age - np.float32(age))
 
     def by_item(self, values: np.ndarray, items: int) -> sp.csr_array:
-        """People by items: the sum of one value for each event."""
-        parts = values.astype(np.float32), self.item.copy(), self.starts.astype(np.int32)
+        """People by items: the sum of one value for each event. Events without an item add nothing."""
+        events = replace(self, value=values).with_items()
+        parts = events.value.astype(np.float32), events.item.copy(), events.starts.astype(np.int32)
         matrix = sp.csr_array(parts, (len(self), items))
         matrix.sum_duplicates()
         return matrix

@@ -62,7 +62,9 @@ class SeedModel:
 
 def cross_validated(training: TrainingSet, settings: Settings, negatives: Encoded) -> list[RankingCase]:
     """How each scorer scores members of the seed, and negatives, that it was not fitted to."""
-    names = [name for name in NAMES if name != "trees" or training.base_sample.people.profile.nnz]
+    # The trees are slow, and add little where items are all that is known.
+    only_items = len(training.base_sample.encoder.layout.items) and not training.base_sample.people.profile.nnz
+    names = [name for name in NAMES if name != "trees" or not only_items]
     count = min(len(negatives), len(training.negatives) // 2) or 1
     unseen = negatives.take(np.arange(count))
     rest = replace(training, negatives=training.negatives[count:]) if len(training.negatives) > 1 else training

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from lookalike.common import InputError, people_in
-from lookalike.features import RECENCY, SPEND, Mask
+from lookalike.features import RECENCY, SPEND, Mask, has_items
 from lookalike.ingest import event_weight
 from lookalike.seeds import filters
 from lookalike.seeds.options import RuleOptions
@@ -19,6 +19,11 @@ def described_by(rule: RuleOptions, dataset: Dataset) -> tuple[pl.DataFrame, Mas
     """The members (person, value), the latest last, and what their learners must not see."""
     passes = dataset.learnable & filters.passing(dataset, rule.where)
     members = pl.DataFrame({"person": np.flatnonzero(passes)}, {"person": pl.Int32})
+    if (rule.items or rule.categories) and not has_items(dataset.events()):
+        raise InputError(
+            "No event here has an item, so a rule cannot ask about items or categories. "
+            "Use top spenders, days or a filter, or import orders with their line items."
+        )
     items = items_named(dataset, rule.items) + items_in(dataset, rule.categories)
     ads = items_named(dataset, rule.clicked)
     if ads:

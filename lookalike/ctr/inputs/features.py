@@ -12,7 +12,7 @@ from lookalike.ctr.inputs.timeline import Timeline, acts_of
 from lookalike.ctr.inputs.vocabulary import Columns, Fielded, Side, commonest
 from lookalike.ctr.models.layers import Shape
 from lookalike.ctr.options import ClickOptions
-from lookalike.features import profiles_of
+from lookalike.features import has_items, profiles_of
 from lookalike.store import Dataset, tables
 
 FIXED = tables.IMPRESSIONS.names()
@@ -39,7 +39,7 @@ class Features:
 
     @classmethod
     def fit(cls, dataset: Dataset, rows: pl.DataFrame, options: ClickOptions) -> "Features":
-        from_events = dataset.events().select(pl.len()).collect().item() > 0
+        from_events = has_items(dataset.events())
         persons = rows["person"].drop_nulls().unique().sort().to_numpy()
         timeline = Timeline.read(acts_of(dataset, from_events), persons)
         starts, ends = timeline.before(*moments_of(rows), options.history)

@@ -33,7 +33,7 @@ class Timeline:
 
 
 def acts_of(dataset: Dataset, from_events: bool) -> pl.LazyFrame:
-    """Events or, in a workspace that had none at training, clicks."""
+    """Events with items or, in a workspace that had none at training, clicks."""
     if from_events:
-        return dataset.events()
+        return dataset.events().drop_nulls("item")
     return dataset.impressions().filter("clicked").drop_nulls(["person", "item", "timestamp"])

@@ -64,8 +64,8 @@ def within_kind(model: Model, events: Histories, members: int, size: int, base: 
         return np.minimum(np.ceil(holders(rows[:members]) * size / members + outsiders), most)
 
     counts = owners_of(had, owners["items"]), owners_of(had @ tags, owners["tags"])
-    # Among those who have such events at all, or a seed of everyone who has any would own every item.
-    active = outsiders_behind(int((events.lengths[members:] > 0).sum()), len(events) - members, size, base)
+    # Among those who have such events with items, or a seed of everyone who has any would own every item.
+    active = outsiders_behind(int((events.with_items().lengths[members:] > 0).sum()), len(events) - members, size, base)
     return defining_items(model, had[:members], *counts, size, min(size + round(float(active)), base))
 
 

@@ -68,7 +68,7 @@ class RuleSearch:
 
     def about_events(self) -> Iterator[Question]:
         tags = self.encoder.context.tags
-        events_by_item = np.bincount(self.kinds[0].item, minlength=tags.shape[0])
+        events_by_item = np.bincount(self.kinds[0].with_items().item, minlength=tags.shape[0])
         tags = tags[:, np.flatnonzero(events_by_item @ (tags > 0) < MOST_MASKED * events_by_item.sum())]
         for events in self.kinds:
             yield Question(recency(events), Mask(measures=RECENCY), events)
