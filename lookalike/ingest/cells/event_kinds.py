@@ -7,22 +7,40 @@ EVENT_WEIGHTS = {
     "impression|remove|unsub": 0.1,
     "cart|basket|checkout|wish|favou?rite|like|save|(payment|shipping).?info": 0.6,
     "purchas|order|buy|bought|transaction|paid|payment|sale|subscri|conver|book|review|rat(e|ing)": 1.0,
+    "^(charge|invoice|renewal|gift|pledge|rechnung)$|donation": 1.0,
     "view|visit|click|open|brows|search|page|select|watch|play": 0.3,
 }
 OTHER_WEIGHT = 0.5
 
 PAID, UNPAID, FAILED, CANCELLED, REFUNDED = "paid", "unpaid", "failed", "cancelled", "refunded"
 STATUS_WORDS = {
-    REFUNDED: r"^(wc |order |payment |fully )?(refund(ed)?|return(ed)?|charge(d )?back|credit (note|memo))"
+    REFUNDED: r"^(wc |order |payment |fully )?(refund(ed)?|return(ed)?|charged? ?back|credit ?(note|memo)"
+    r"|disputed|(dispute|charge ?back) lost|lost dispute)"
     r"( order| by .*)?$|^(retour|(zu)?(rück)?erstattet|gutschrift|rembours|reembols|devuel|rimbors|terugbetaald)",
-    CANCELLED: r"^(wc |order |payment )?(cancel\w*|void(ed)?|trash(ed)?|deleted|reversed)( order| by .*)?$"
+    CANCELLED: r"^(wc |order |payment )?(cancel\w*|void(ed)?|(in )?(trash|bin)|trashed|binned|deleted|reversed|removed"
+    r"|spam|(suspected )?fraud(ulent)?)( order| by .*)?$"
     r"|^(storn|annul|anulad|geannuleerd|abgebrochen)",
-    FAILED: r"^(wc |order |payment )?(failed|declined|denied|rejected)( order| by .*)?$"
+    FAILED: r"^(wc |order |payment )?(failed|declined|denied|rejected|blocked|refused|bounced|uncollectible)( order| by .*)?$"
     r"|^(fehlgeschlagen|échou|fallid|fallit|mislukt)",
     UNPAID: r"^(wc |order |payment )?(expired|unpaid|not paid|(checkout |auto )?draft"
-    r"|pending( payment)?|awaiting payment|on hold|abandoned|incomplete)( order| by .*)?$"
+    r"|pending( payment| paypal)?|awaiting payment|on hold|holded|abandoned|incomplete|uncaptured|overdue|past due"
+    r"|requires (payment method|action|confirmation|capture)|manual verification required|quote|pledged)( order| by .*)?$"
     r"|^(unbezahlt|ausstehend|impay|en attente|pendiente)",
 }
+# The types of the rows of a ledger. A column that has none of the first kind is about something else.
+LEDGER_WORDS = (
+    r"\b(payment|charge|sales?|invoice|order|purchase|refund|credit ?(note|memo)|charge ?back|payout|withdrawal|donation"
+    r"|rechnung|gutschrift|facture)\b|zahlung"
+)
+RETURN_TYPES = (
+    r"^((partial|full|payment|sales|order|customer) )?(refund|return|reversal)( receipt)?$|^(charge ?back|dispute)$"
+    r"|^(chargeback settlement|rückzahlung|rückbuchung|avoir|nota de crédito)$"
+)
+NON_SALE_TYPES = (
+    r"\b(fees?|payouts?|withdrawal|transfer|currency conversion|hold|release|reserve|authori[sz]ation|top ?up"
+    r"|(bank|card) deposit|add funds|account correction|estimate|quote|pro ?forma|shopping cart item|invoice (sent|item))\b"
+    r"|gebühr|abbuchung|auszahlung|währungsumrechnung|einbehaltung"
+)
 MEMBERSHIP_WORDS = (
     r"^(wc )?((in)?active?|(in)?aktiv|(in)?actif|(in)?activo|lapsed|churned|paused|frozen|trial(ing)?|current)$"
 )

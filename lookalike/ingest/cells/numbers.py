@@ -6,13 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from lookalike.common import InputError
+from lookalike.ingest.cells.currencies import CURRENCY
 from lookalike.ingest.cells.text import as_text
 from lookalike.ingest.options import Decimal
 
-CURRENCY = (
-    r"(?:US|AU|CA|NZ|HK|MX|[ACRS])?\p{Sc}|USD|EUR|GBP|CAD|AUD|NZD|CHF|JPY|KRW|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF"
-    r"|ZAR|SGD|HKD|AED|TRY|kr\.?|zł|Kč|Fr\.|Rs\.?|원|円"
-)
 WRITTEN = {
     "point": r"^[-+]?(([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
     "comma": r"^[-+]?(([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",

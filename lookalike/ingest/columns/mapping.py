@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 import polars as pl
 
 from lookalike.common import InputError
-from lookalike.ingest.cells.event_kinds import is_about_membership
-from lookalike.ingest.cells.yes_no import words
+from lookalike.ingest.cells.event_kinds import LEDGER_WORDS, is_about_membership
+from lookalike.ingest.cells.yes_no import truth, words
 from lookalike.ingest.columns.consent_headers import looks_like_consent
-from lookalike.ingest.columns.headers import ANY_VALUE, HEADERS, KNOWN, PHONE, plain_header
+from lookalike.ingest.columns.headers import HEADERS, KNOWN, NAMES, PHONE, plain_header
+from lookalike.ingest.columns.order_columns import settle_order_columns
+from lookalike.ingest.columns.units import without_unit
 from lookalike.ingest.sources.sheet import Sheet
 from lookalike.ingest.sources.table_bounds import IsHeader
 from lookalike.people import EMAIL_PATTERN
@@ -17,10 +19,12 @@ PHONE_DIGITS = r"^\W*(\d\W*){8,}$"
 SLIPS = 0.001
 FLAG = r"^([01]|\D*)$"
 DATE_START = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b"
+CLOCK = r"^(1899-12-3. )?\d{1,2}:\d\d"
+WITH_UNITS = ("timestamp", "updated_at", "value", "unit_price", "refunded", "charged_back")
 CONSENT = ("consent", "opted_out")
 # One column of each group is enough.
 REQUIRED: dict[str, list[tuple[str, ...]]] = {
-    "events": [("user_id", "email", "phone"), ("item_id", "title"), ("timestamp",)],
+    "events": [("user_id", "email", "phone"), ("timestamp",)],
     "users": [("user_id", "email", "phone")],
     "items": [("item_id", "title")],
     "impressions": [("clicked",)],
@@ -64,25 +68,25 @@ def guess_mapping(sheet: Sheet, table: str, named: dict[str, str], earlier: Mapp
     """
     mapping = {column: header for column, header in named.items() if header and column not in CONSENT}
     plain = {header: plain_header(header) for header in sheet.headers}
+    unitless = {header: without_unit(header) for header in sheet.headers}
     for column, names in HEADERS[table].items():
         free = [header for header in sheet.headers if header not in (*mapping.values(), *named.values())]
-        fitting = [header for header in free if plain[header] in names and _suits(sheet, table, column, header)]
+        places = {h: names.index(plain[h]) for h in free if plain[h] in names}
+        if column in WITH_UNITS:  # after every header that needs no unit taken off
+            places = {h: len(names) + names.index(unitless[h]) for h in free if unitless[h] in names} | places
+        fitting = [header for header in free if header in places and _suits(sheet, table, column, header)]
         if column == "value" and _has_price(sheet, mapping):
-            fitting = [header for header in fitting if plain[header] not in ANY_VALUE]
+            fitting = [header for header in fitting if not {plain[header], unitless[header]} & {*NAMES["any_value"]}]
         if fitting and column not in named:
             with_cells = [header for header in fitting if len(fitting) == 1 or not _is_blank(sheet, header)]
-            mapping[column] = min(
-                with_cells or fitting, key=lambda h: (h != earlier.get(column), names.index(plain[h]))
-            )
+            mapping[column] = min(with_cells or fitting, key=lambda h: (h != earlier.get(column), places[h]))
     free = [header for header in sheet.headers if header not in mapping.values()]
-    if table == "events" and "order_id" not in mapping | named and _has_line_items(sheet):
-        mapping.update(("order_id", header) for header in free if plain[header] == "name")
     if table in ("events", "users") and "email" not in mapping | named:
         emails = [header for header in free if holds_emails(sheet, header) and not looks_like_consent(header)]
         if len(emails) == 1 and (table == "users" or "user_id" not in mapping):
             mapping["email"] = emails[0]
-    if table == "events" and "item_id" not in named and _numbers_lines(sheet, mapping):
-        del mapping["item_id"]
+    if table == "events":
+        settle_order_columns(sheet, mapping, named)
     return {column: mapping[column] for column in HEADERS[table] if column in mapping}
 
 
@@ -126,7 +130,17 @@ def _suits(sheet: Sheet, table: str, column: str, header: str) -> bool:
     """Some names have two meanings, and the cells tell which."""
     cells = sheet.sample_text(header).drop_nulls()
     if column == "time_of_day":
-        return cells.str.contains(r"^(1899-12-3. )?\d{1,2}:\d\d").any()
+        return cells.str.contains(CLOCK).any()
+    if column == "timestamp" and plain_header(header) == "day":  # or else a weekday
+        return cells.str.contains(DATE_START).any()
+    if column == "timestamp":
+        return cells.is_empty() or not cells.str.contains(rf"{CLOCK}[^/]{{0,14}}$").all()
+    if column == "row_type":  # or else a kind of product
+        return words(sheet.distinct(header)).str.contains(LEDGER_WORDS).any()
+    if column == "paid":  # or else a date or an amount
+        return truth(words(cells)).count() == len(cells) > 0
+    if column == "charged_back" and plain_header(header) == "chargeback":
+        return not cells.str.contains(f"{FLAG}|{DATE_START}").all()
     if column == "refunded":  # or else a flag or a date, for the whole order
         is_flag = plain_header(header) in ("refunded", "refund") and cells.str.contains(FLAG).all()
         return not is_flag and not cells.str.contains(DATE_START).any()
@@ -144,16 +158,3 @@ def _suits(sheet: Sheet, table: str, column: str, header: str) -> bool:
 def _is_blank(sheet: Sheet, header: str) -> bool:
     cells = pl.col(sheet.key(header)).is_null().all()
     return sheet.sample.select(cells).item() and sheet.cells.select(cells).collect(engine="streaming").item()
-
-
-def _numbers_lines(sheet: Sheet, mapping: dict[str, str]) -> bool:
-    """WooCommerce's "Item #" counts the lines of an order."""
-    if plain_header(mapping.get("item_id", "")) not in ("item", "itemno", "itemnumber") or "title" not in mapping:
-        return False
-    numbers, titles = (sheet.sample_text(mapping[name]) for name in ("item_id", "title"))
-    return titles.filter(numbers == "1").drop_nulls().n_unique() > 1
-
-
-def _has_line_items(sheet: Sheet) -> bool:
-    """Shopify calls the order's number its Name."""
-    return any(plain_header(header).startswith("lineitem") for header in sheet.headers)

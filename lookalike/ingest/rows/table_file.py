@@ -26,6 +26,7 @@ class TableFile:
     def __init__(self, sheet: Sheet, table: Table, options: ImportOptions, readings: Sequence[Reading] = ()) -> None:
         self.sheet, self.table, self.options = sheet, table, options
         earlier = earlier_reading(readings, table, sheet.headers)
+        self.is_known = bool(earlier.mapping)
         given = named_columns(sheet, table, options.columns.get(table, {}))
         taken = {*given.values()} - {""}
         self.named = {column: header for column, header in earlier.named.items() if header not in taken} | given

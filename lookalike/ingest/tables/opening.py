@@ -29,7 +29,7 @@ def open_table(path: Path, table: str, options: ImportOptions, scratch: Path, re
 
 def check_table(file: TableFile, log: ImportLog) -> None:
     try:
-        refuse_other_table(file.sheet, file.table, file.named, file.mapping)
+        refuse_other_table(file.sheet, file.table, file.named, file.mapping, file.is_known)
         require(file.sheet, file.table, file.mapping)
     except InputError as refusal:
         follows_orders = file.table == "events" and log.in_force("events") and not file.options.replace

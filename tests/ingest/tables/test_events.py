@@ -55,7 +55,7 @@ def test_a_date_and_a_time_in_two_columns(shop):
 
 
 def test_each_skipped_row_has_its_reason(shop):
-    rows = "1,A,2025-01-01,0\n1,A,2025-01-01,-1\n,A,2025-01-01,1\n1,,2025-01-01,1\n1,A,,1\n1,A,soon,1\n"
+    rows = "1,A,2025-01-01,0\n1,A,2025-01-01,-1\n,A,2025-01-01,1\n1,,2025-01-01,\n1,A,,1\n1,A,soon,1\n"
     rows += "1,A,2025-01-01,much\n1.20E+10,A,2025-01-01,1\n1,A,2025-01-01,1,234\n2,B,2025-01-01,1\n"
     [file] = shop.load(events=HEADER + rows).files
     assert (file.rows, file.added, list(file.skipped.values())) == (10, 2, [1] * 8)

@@ -196,7 +196,7 @@ def test_a_file_that_is_mostly_unreadable_is_refused(shop):
     shop.load(events=BOUGHT)
     with pytest.raises(InputError, match=r"Most of the 4 rows.*a time that cannot be read \(3\)"):
         shop.load(events=HEADER + order(when="########") * 3 + JUNE, replace=True)
-    for file, replace in ((order(item="") + order(status="refunded"), False), (order(status="refunded"), True)):
+    for file, replace in ((order("", item="") + order(status="refunded"), False), (order(status="refunded"), True)):
         with pytest.raises(InputError, match="is a sale"):
             shop.load(events=HEADER + file, replace=replace)
     assert shop.spend() == {"d": 158}

@@ -3,7 +3,7 @@
 import polars as pl
 
 from lookalike.ingest.cells.event_kinds import CANCELLED, REFUNDED, event_weight
-from lookalike.ingest.columns.headers import ORDER_TOTAL, plain_header
+from lookalike.ingest.columns.order_columns import is_order_total
 from lookalike.ingest.rows.table_file import TableFile
 from lookalike.ingest.tables.events.typed_rows import COUNTS, IS_RETURN, STATUS
 from lookalike.people import IDENTIFIERS
@@ -39,7 +39,7 @@ def with_order_fields(file: TableFile) -> pl.LazyFrame:
 
 def with_orders_settled(file: TableFile, rows: pl.LazyFrame) -> pl.LazyFrame:
     """Shares out an order's amounts, and finds refunds that follow it. `states_order` marks its own lines."""
-    if plain_header(file.mapping.get("value", "")) in ORDER_TOTAL:
+    if is_order_total(file.sheet, file.mapping.get("value", "")):
         rows = _shared_among_lines(rows, "value")
     if "order_id" not in file.mapping:
         return rows.with_columns(states_order=False)

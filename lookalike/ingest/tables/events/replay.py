@@ -68,8 +68,8 @@ class EventReplay:
         self._view("rows", "FROM needed")
         self.is_everyone = False
 
-    def add_up(self, new: Entry | None = None) -> None:
-        """`new` is an entry that has yet to be told from an older export."""
+    def add_up(self, *new: Entry | None) -> None:
+        """`new` are entries that have yet to be told from an older export."""
         has_orders, has_ids = self._one("SELECT count(order_id) > 0, count(event_id) > 0 FROM rows")
         self._view("all_rows", "SELECT *, false AS was_changed FROM rows")
         step, self.compares_orders = "all_rows", bool(has_orders) and self.may_repeat
@@ -85,11 +85,12 @@ class EventReplay:
         self._view("kept", f"FROM {step}" + " SEMI JOIN affected USING (person)" * (not self.is_everyone))
         self._take_off_returns()
 
-    def _compare_orders(self, new: Entry | None) -> None:
+    def _compare_orders(self, new: Sequence[Entry | None]) -> None:
         self._save("order_versions", deduplication.ORDER_VERSIONS)
-        if new and self._one(deduplication.IS_OLDER_EXPORT, entry=new.position)[0]:
-            new.is_older_export = True
-            self.connection.execute("UPDATE order_versions SET is_older = true WHERE entry = ?", [new.position])
+        for entry in filter(None, new):
+            if self._one(deduplication.IS_OLDER_EXPORT, entry=entry.position)[0]:
+                entry.is_older_export = True
+                self.connection.execute("UPDATE order_versions SET is_older = true WHERE entry = ?", [entry.position])
         self._save("newest_versions", deduplication.NEWEST_VERSIONS)
 
     def _take_off_returns(self) -> None:

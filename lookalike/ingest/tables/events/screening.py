@@ -5,7 +5,9 @@ from pathlib import Path
 import polars as pl
 
 from lookalike.common import progress
+from lookalike.ingest.cells.event_kinds import event_weight
 from lookalike.ingest.cells.text import SCIENTIFIC
+from lookalike.ingest.columns.order_columns import has_items
 from lookalike.ingest.rows import skipping
 from lookalike.ingest.rows.people import read_people
 from lookalike.ingest.rows.skipping import NAMES_NOBODY
@@ -31,7 +33,7 @@ def usable_events(file: TableFile, registry: Registry, buyers: pl.LazyFrame | No
         rows = pl.concat([read_people(file, cells), typed_rows(file, cells, decimal)], how="horizontal")
         rows = identity.with_phones(registry, rows, file.reading.country)
         rows = identity.screened(registry, _with_buyers(rows, buyers))
-        usable = skipping.without_faults(file, rows, _faults(cells))
+        usable = skipping.without_faults(file, rows, _faults(file, cells))
         usable.write_parquet(parts[-1], compression="lz4")
         if file.consent_columns:
             keep_refusals(registry, rows.join(usable, "row", "anti"))
@@ -39,13 +41,15 @@ def usable_events(file: TableFile, registry: Registry, buyers: pl.LazyFrame | No
     return with_orders_settled(file, pl.scan_parquet(parts, glob=False))
 
 
-def _faults(cells: pl.DataFrame) -> skipping.Faults:
+def _faults(file: TableFile, cells: pl.DataFrame) -> skipping.Faults:
+    # A purchase needs no item. In a file that has items, it then needs an amount, or it says nothing.
+    is_order = (event_weight() == 1) & (pl.col("value").is_not_null() | (not has_items(file.mapping)))
     return {
         skipping.OVERFLOW: cells["overflow"],
         FORGOTTEN: pl.col("forgotten"),
         skipping.RUINED_ID: (NAMES_NOBODY & pl.col("ruined")) | pl.col("item_id").str.contains(SCIENTIFIC),
         NO_CUSTOMER: NAMES_NOBODY,
-        NO_ITEM: pl.col("item_id").is_null() & COUNTS,
+        NO_ITEM: pl.col("item_id").is_null() & COUNTS & ~is_order,
         skipping.NO_TIME: ~pl.col("has_time"),
         skipping.BAD_TIME: pl.col("timestamp").is_null(),
         skipping.BAD_AMOUNT: pl.col("bad_amount"),

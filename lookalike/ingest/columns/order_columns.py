@@ -1,0 +1,106 @@
+"""The guesses about an events file that depend on its other columns."""
+
+import re
+
+from lookalike.ingest.cells.numbers import decimal_marks, read_numbers
+from lookalike.ingest.columns.headers import HEADERS, LINE, NAMES, has_hint, is_hint, plain_header
+from lookalike.ingest.sources.sheet import Sheet
+
+CENT = 0.011
+
+
+def settle_order_columns(sheet: Sheet, mapping: dict[str, str], named: dict[str, str]) -> None:
+    """Changes the guesses in `mapping`. What the user has named stays."""
+    guess = dict(mapping)
+    for step in (_item, _order_number, _amounts, _statuses):
+        step(sheet, guess)
+        guess = {column: header for column, header in (guess | named).items() if header}
+        guess = {c: header for c, header in guess.items() if c in named or header not in named.values()}
+    mapping.clear()
+    mapping.update(guess)
+
+
+def has_items(mapping: dict[str, str]) -> bool:
+    return bool(mapping.keys() & {"item_id", "title"})
+
+
+def has_line_items(sheet: Sheet) -> bool:
+    return any(plain_header(header).startswith(LINE) for header in sheet.headers)
+
+
+def is_order_total(sheet: Sheet, header: str) -> bool:
+    """An amount beside nested lines is their order's, unless it is a line's by its name."""
+    return is_hint(header, "order_total") or (_has_nested_lines(sheet) and plain_header(header) in NAMES["any_value"])
+
+
+def _has_nested_lines(sheet: Sheet) -> bool:
+    return any("." in header and plain_header(header).startswith(LINE) for header in sheet.headers)
+
+
+def _first(sheet: Sheet, names: list[str]) -> str | None:
+    return next((header for name in names for header in sheet.headers if plain_header(header) == name), None)
+
+
+def _item(sheet: Sheet, mapping: dict[str, str]) -> None:
+    if _numbers_lines(sheet, mapping):
+        del mapping["item_id"]
+    if is_hint(mapping.get("title"), "free_text") and not mapping.keys() & {"item_id", "quantity", "unit_price"}:
+        texts = sheet.sample_text(mapping["title"]).drop_nulls()
+        cites_numbers = 2 * texts.str.contains(r"(?i)\b(invoice|order|payment|receipt)\b.*\d").sum() > len(texts)
+        if has_hint(sheet.headers, "payments") or cites_numbers or texts.is_empty():
+            del mapping["title"]
+
+
+def _numbers_lines(sheet: Sheet, mapping: dict[str, str]) -> bool:
+    """WooCommerce's "Item #" counts the lines of an order."""
+    if plain_header(mapping.get("item_id", "")) not in ("item", "itemno", "itemnumber") or "title" not in mapping:
+        return False
+    numbers, titles = (sheet.sample_text(mapping[name]) for name in ("item_id", "title"))
+    return titles.filter(numbers == "1").drop_nulls().n_unique() > 1
+
+
+def _order_number(sheet: Sheet, mapping: dict[str, str]) -> None:
+    own = next((header for header in sheet.headers if is_hint(header, "own_id")), None)
+    guessed = plain_header(mapping.get("order_id", ""))
+    if plain_header(mapping.get("original_order_id", "")).endswith(("txnid", "transactionid", "transaktionscode")):
+        found = _first(sheet, ["transactionid", "txnid", "transaktionscode"])  # the number that a refund cites
+    elif has_line_items(sheet) and not guessed:  # Shopify calls the order's number its Name
+        found = _first(sheet, ["name"]) if not _has_nested_lines(sheet) else own
+    else:  # not every payment has an invoice
+        is_payment = not has_items(mapping) and "value" in mapping
+        found = own if is_payment and (not guessed or guessed in ("invoiceid", "invoice", "receiptnumber")) else None
+    if found:
+        mapping["order_id"] = found
+    if "deal_stage" in mapping and (closed := _first(sheet, ["closedate"])):
+        mapping["timestamp"] = closed
+
+
+def _amounts(sheet: Sheet, mapping: dict[str, str]) -> None:
+    if "value" not in mapping and "unit_price" in mapping:
+        if has_hint(sheet.headers, "price_of_line") and plain_header(mapping["unit_price"]) == "itemprice":
+            mapping["value"] = mapping.pop("unit_price")
+        elif (total := _first(sheet, NAMES["any_value"])) and _is_discounted_line(sheet, mapping, total):
+            mapping["value"] = total
+    if is_hint(mapping.get("value"), "before_discounts"):
+        mapping.update(("discount", header) for header in sheet.headers if is_hint(header, "discounts"))
+    worth = mapping.get("value") or mapping.get("quantity", "")
+    if is_hint(worth, "after_refunds") or re.search(r"(?i)\(- ?refund", worth):
+        mapping.pop("refunded", None)
+
+
+def _is_discounted_line(sheet: Sheet, mapping: dict[str, str], total: str) -> bool:
+    """A total that is mostly price times quantity, sometimes less and never more, is the line's own."""
+    if has_line_items(sheet) or is_hint(total, "order_total") or "quantity" not in mapping:
+        return False
+    cells = [sheet.sample_text(header) for header in (total, mapping["unit_price"], mapping["quantity"])]
+    paid, price, quantity = (read_numbers(column, decimal_marks(cells, None).possible[0]) for column in cells)
+    off = (price * quantity).abs() - paid.abs()
+    return (off > -CENT).fill_null(False).all() and (off > CENT).any() and 2 * (off < CENT).sum() >= len(off)
+
+
+def _statuses(sheet: Sheet, mapping: dict[str, str]) -> None:
+    """One column of statuses is `status`, so that leaving that unmapped does not bring it in under another name."""
+    if sum(plain_header(header) in HEADERS["events"]["status"] for header in sheet.headers) == 1 and (
+        plain_header(mapping.get("payment_status", "")) in HEADERS["events"]["status"]
+    ):
+        del mapping["payment_status"]
