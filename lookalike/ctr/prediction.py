@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from lookalike.ctr import stored
 from lookalike.ctr.metrics import calibrated
 from lookalike.ctr.stored import TrainedClickModel
 from lookalike.ctr.trainer import logits_of
-from lookalike.ingest import ImportOptions, read_unlabelled
+from lookalike.ingest import Given, ImportOptions, name_of, read_unlabelled
 from lookalike.store import Store, holds_off_erasure, tables
 
 ROWS_AT_ONCE = 250_000
@@ -46,7 +45,7 @@ def as_of_now(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 @holds_off_erasure
-def score_file(store: Store, file: Path, model: str | None, options: ImportOptions) -> pl.DataFrame:
+def score_file(store: Store, file: Given, model: str | None, options: ImportOptions) -> pl.DataFrame:
     trained = stored.opened(store, model)
     features, context = trained.features, trained.usual.drop("timestamp")
     required = {
@@ -57,7 +56,9 @@ def score_file(store: Store, file: Path, model: str | None, options: ImportOptio
     schema = pl.Schema({**tables.IMPRESSIONS, **context.schema})
     written, rows = read_unlabelled(store, features.dataset, file, options, schema, needed)
     if missing := [name for name in context.columns if name not in rows]:
-        raise InputError(f"{file.name} lacks the column(s) {', '.join(missing[:10])}, which the model learned from.")
+        raise InputError(
+            f"{name_of(file)} lacks the column(s) {', '.join(missing[:10])}, which the model learned from."
+        )
     return written.with_columns(ctr=probabilities(trained, rows))
 
 

@@ -11,11 +11,14 @@ from .importing import (
     undo_import as undo_import,
 )
 from .inbox import Amount as Amount, Event as Event, Person as Person, Text as Text, as_table as as_table
+from .inputs.folders import files_in as files_in
+from .inputs.given import Given as Given, Part as Part, name_of as name_of, paths_in as paths_in
+from .keeping import keep_given as keep_given
 from .limits import LIST_BYTES as LIST_BYTES
 from .lists.conversions import read_conversions as read_conversions
 from .lists.matching import NOT_IN_BASE as NOT_IN_BASE, Matches as Matches, match_people as match_people
-from .log.entries import Import as Import
-from .log.import_log import ImportLog as ImportLog, list_imports as list_imports
+from .log.entries import Entry as Entry, Import as Import, Synced as Synced
+from .log.import_log import SUPERSEDED_FILE as SUPERSEDED_FILE, ImportLog as ImportLog, list_imports as list_imports
 from .log.writer import LogWriter as LogWriter
 from .options import ImportOptions as ImportOptions, MatchOptions as MatchOptions, MeasureOptions as MeasureOptions
 from .previewing import preview_table as preview_table

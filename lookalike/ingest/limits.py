@@ -11,6 +11,15 @@ WORKBOOK_BYTES = 2**30
 """Any workbook, unpacked."""
 WORKBOOK_MEMORY, MEMORY_PER_WORKBOOK_BYTE = 768 * 2**20, 5
 """What reading a workbook may take: so much, and more for each unpacked byte."""
+OLD_WORKBOOK_MEMORY_PER_BYTE = 20
+"""An xls file is not packed, and holds its cells in fewer bytes."""
+JSON_OBJECT_BYTES, RECORD_BYTES = 256 * 2**20, 16 * 2**20
+"""A JSON file that is one object, which is read whole; and each record of any other."""
+NESTING = 32
+PARTS, ENTRIES, FOLDER_DEPTH = 1_000, 10_000, 8
+"""The tables that are read at once; all that a folder or a zip holds; folders within folders."""
+ZIP_RATIO, SMALL_ZIP_BYTES = 200, 16 * 2**20
+"""How many times its own size a zip may unpack to, unless that is little."""
 COLUMNS = 2_000
 CELL_CHARACTERS = 100_000
 LINE_BYTES = 2**21
@@ -24,6 +33,16 @@ def check_bytes(name: str, size: int, most: int | None) -> None:
 def check_rows(name: str, rows: int, most: int | None) -> None:
     if most is not None and rows > most:
         raise InputError(f"{name} has more than {most:,} rows. Split it into several files.")
+
+
+def check_parts(name: str, parts: int) -> None:
+    if parts > PARTS:
+        raise InputError(f"{name} comes to more than {PARTS:,} files. Give fewer at a time.")
+
+
+def check_entries(name: str, entries: int) -> None:
+    if entries > ENTRIES:
+        raise InputError(f"{name} holds more than {ENTRIES:,} files and folders. Give fewer at a time.")
 
 
 def check_columns(name: str, columns: int) -> None:

@@ -1,7 +1,8 @@
 """Stages the next versions of the log and of the tables, and publishes them together."""
 
+import copy
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from lookalike.ingest.tables.items import ItemCatalogue, apply_items
 from lookalike.ingest.tables.users import apply_people
 from lookalike.people import Registry, identity
 from lookalike.store import Dataset, Store, Version, sql, state_of, tables
+
+Entered = Sequence[tuple[Entry, FileReport]]
 
 
 @contextmanager
@@ -78,15 +81,24 @@ class Staging:
         for entry in self.log.entries():
             self.apply(entry)
 
-    def write(self, new: dict[str, tuple[Entry, FileReport]] | None = None) -> None:
-        """`new` has the entries that were just made, by table. Their reports are completed."""
-        registry, log, new = self.registry, self.log, new or {}
+    def people_so_far(self) -> Registry:
+        """As they would stand if the import ended here."""
+        registry = copy.copy(self.registry)
+        self._decide(registry, self.old.event_parts() if self.old else [])
+        return registry
+
+    def _decide(self, registry: Registry, events: list[Path]) -> None:
+        registry.decide_base(persons_in(events))
+        registry.decide_consent(self.log.yeses(), asked=any(entry.asks_consent for entry in self.log.entries()))
+
+    def write(self, new: Entered = ()) -> None:
+        """`new` has the entries that were just made. Their reports are completed."""
+        registry, log = self.registry, self.log
         identity.finish_phones(registry)
         progress.report("Writing tables", 0)
-        parts = self._write_events(*new.get("events", (None, None)))
-        self._write_impressions(*new.get("impressions", (None, None)))
-        registry.decide_base(persons_in(parts))
-        registry.decide_consent(log.yeses(), asked=any(entry.asks_consent for entry in log.entries()))
+        parts = self._write_events([each for each in new if each[0].table == "events"])
+        self._write_impressions([each for each in new if each[0].table == "impressions"])
+        self._decide(registry, parts)
         log.set_refusals(registry.refusals)
         named = [rows["item"] for entry in log.entries() if (rows := log.read(entry, tables.ITEMS_FILE)) is not None]
         log.index.items = pl.concat(named).n_unique() if named else 0
@@ -113,37 +125,39 @@ class Staging:
         merges = merges.filter(merges["merged_into"].ne_missing(before))
         return pl.concat([merges["person"], merges["merged_into"]])
 
-    def _write_impressions(self, entry: Entry | None, report: FileReport | None) -> None:
+    def _write_impressions(self, new: Entered) -> None:
         stored, entries = tables.IMPRESSIONS.to_frame(), self.log.in_force("impressions")
+        added, reports = [entry for entry, _ in new], {entry.number: report for entry, report in new}
         if self.old and not (self.from_scratch or any(each.table == "impressions" for each in self.removed)):
             file = self.old.version / tables.IMPRESSIONS_FILE
-            if entry is None and not persons_in([file]).is_in(self._newly_merged().implode()).any():
+            if not new and not persons_in([file]).is_in(self._newly_merged().implode()).any():
                 self.version.keep(self.old.version, tables.IMPRESSIONS_FILE)
                 return
-            if entry is None or not entry.replace:
-                stored, entries = pl.read_parquet(file, glob=False), [entry] if entry else []
+            if not any(entry.replace for entry in added) and self.log.superseded(added).is_empty():
+                stored, entries = pl.read_parquet(file, glob=False), added
         stored = self.registry.renumbered(stored)
         for each in entries:
-            rows = pl.read_parquet(self.log.folder(each) / tables.IMPRESSIONS_FILE, glob=False)
-            stored = with_new_impressions(stored, self.registry.renumbered(rows), report if each is entry else None)
+            rows = self.registry.renumbered(self.log.impressions(each))
+            stored = with_new_impressions(stored, rows, reports.get(each.number))
         self._write(tables.IMPRESSIONS_FILE, stored)
 
-    def _write_events(self, entry: Entry | None, report: FileReport | None) -> list[Path]:
+    def _write_events(self, new: Entered) -> list[Path]:
         before = parts = self.old.event_parts() if self.old and not self.from_scratch else []
-        removed = [each for each in self.removed if each.table == "events"]
-        changed = [LoggedEvents(each, self.old_log.event_parts(each)) for each in removed]
-        changed += [LoggedEvents(entry, self.log.event_parts(entry))] if entry else []
+        changed = [_logged(self.old_log, each) for each in self.removed if each.table == "events"]
+        changed += [_logged(self.log, entry) for entry, _ in new]
         merged = self._newly_merged()
         if changed or len(merged) or self.from_scratch:
-            logged = [LoggedEvents(each, self.log.event_parts(each)) for each in self.log.in_force("events")]
+            logged = [_logged(self.log, each) for each in self.log.in_force("events")]
             merges = self.registry.people.select("person", survivor="merged_into").drop_nulls()
             with sql.connect(self.scratch) as connection:
                 replay = EventReplay(connection, logged, merges)
                 if before and not any(each.entry.replace for each in changed):
                     replay.narrow_to(changed, merged)
-                replay.add_up(entry)
-                if entry and report:
+                replay.add_up(*(entry for entry, _ in new))
+                for entry, report in new:
                     replay.account(entry, report)
+                    if all(each.entry is not entry for each in logged):
+                        report.skip("mended by a later file", report.rows - sum(report.skipped.values()))
                 write = rewritten_parts if replay.is_everyone else updated_parts
                 parts = write(connection, before, self.scratch)
         self.changed |= parts != before
@@ -151,6 +165,10 @@ class Staging:
         for number, part in enumerate(parts):
             (self.version / tables.EVENTS_FOLDER / f"{number:06}.parquet").hardlink_to(part)
         return parts
+
+
+def _logged(log: ImportLog, entry: Entry) -> LoggedEvents:
+    return LoggedEvents(entry, log.event_parts(entry))
 
 
 def _holds(file: Path, frame: pl.DataFrame) -> bool:

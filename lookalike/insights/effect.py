@@ -1,7 +1,6 @@
 """Did the campaign work? Conversions among the people who were exported, against those in the holdout."""
 
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -10,7 +9,7 @@ from pydantic import BaseModel, computed_field
 
 from lookalike.audiences import cohorts, detectable_lift, experiments, get_audience
 from lookalike.common import InputError, Result
-from lookalike.ingest import MeasureOptions, read_conversions
+from lookalike.ingest import Given, MeasureOptions, read_conversions
 from lookalike.store import Store, holds_off_erasure
 
 DRAWS = 200_000
@@ -59,7 +58,7 @@ class Effect(Result):
 
 
 @holds_off_erasure
-def measure(store: Store, name: str, file: Path, options: MeasureOptions) -> Effect:
+def measure(store: Store, name: str, file: Given, options: MeasureOptions) -> Effect:
     audience, dataset = get_audience(store, name), store.dataset()
     experiment, cohort = experiments.of(audience), cohorts.stored(audience, dataset)
     if cohort.is_empty():

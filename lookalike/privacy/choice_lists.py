@@ -1,12 +1,11 @@
 """Reads a list of people who made a choice, and refuses one that would miss some of them or catch too many."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
 from lookalike.common import InputError, Result
-from lookalike.ingest import NOT_IN_BASE, Matches, is_about_orders, match_people
+from lookalike.ingest import NOT_IN_BASE, Given, Matches, is_about_orders, match_people
 from lookalike.people import HASH_PATTERN, Blocklist, secret_of
 from lookalike.privacy.options import ChoiceOptions
 from lookalike.store import Dataset, Store, holds_off_erasure
@@ -57,11 +56,11 @@ class Choice:
 
 
 @holds_off_erasure
-def preview_choices(store: Store, file: Path, options: ChoiceOptions) -> ChoicePreview:
+def preview_choices(store: Store, file: Given, options: ChoiceOptions) -> ChoicePreview:
     return _read(store, store.dataset(), file, options).preview
 
 
-def read_choice(store: Store, dataset: Dataset, file: Path, options: ChoiceOptions) -> Choice:
+def read_choice(store: Store, dataset: Dataset, file: Given, options: ChoiceOptions) -> Choice:
     choice = _read(store, dataset, file, options)
     if choice.preview.problem and not options.skip_unreadable:
         raise InputError(f"{choice.preview.problem} Nothing was changed. Mend them, or give --skip-unreadable.")
@@ -78,7 +77,7 @@ def require_named_ids(matches: Matches) -> None:
         )
 
 
-def _read(store: Store, dataset: Dataset, file: Path, options: ChoiceOptions) -> Choice:
+def _read(store: Store, dataset: Dataset, file: Given, options: ChoiceOptions) -> Choice:
     matches = match_people(store, dataset, file, options)
     rows, reason = _with_reasons(matches.rows, dataset, Blocklist.of(dataset, secret_of(store))), pl.col("reason")
     unreadable = rows.filter(~reason.is_in(UNDERSTOOD)).group_by("reason", maintain_order=True).agg("row").rows()

@@ -7,7 +7,7 @@ import polars as pl
 
 from lookalike.common import InputError, is_full_disk, outputs, progress
 from lookalike.delivery import opt_outs, removals
-from lookalike.ingest import inbox
+from lookalike.ingest import Given, inbox, paths_in
 from lookalike.privacy import erased_copies, erased_tables
 from lookalike.privacy.choice_lists import ChoiceReport, read_choice, require_named_ids
 from lookalike.privacy.options import ChoiceOptions
@@ -22,8 +22,10 @@ class ForgetReport(ChoiceReport):
     """One or more for each platform that received any of these people."""
 
 
-def forget(store: Store, file: Path, folder: Path | None, options: ChoiceOptions) -> ForgetReport:
-    folder = folder or removals.folder_beside(store, file)
+def forget(store: Store, file: Given, folder: Path | None, options: ChoiceOptions) -> ForgetReport:
+    paths = [path.resolve() for path in paths_in(file)]
+    # A frame lies nowhere, so its removals go beside the workspace.
+    folder = folder or removals.folder_beside(store, next(iter(paths_in(file)), store.root))
     progress.report(STAGE, 0)
     take_in_posted_events(store)
     report = erase_from_tables(store, file, folder, options)
@@ -41,16 +43,17 @@ def forget(store: Store, file: Path, folder: Path | None, options: ChoiceOptions
         ]
         erased_copies.scrub_lists(store, erased)
         erased_copies.scrub_models(store)
-        report.notes += discard_waiting_files(store, file)
+        report.notes += discard_waiting_files(store, paths)
     store.compact()
     # The list goes last, since an interrupted run needs it again.
-    if file.resolve().is_relative_to(store.files):
-        shutil.rmtree(file.resolve().parent, ignore_errors=True)
+    for path in paths:
+        if path.parent != store.files and path.parent.is_relative_to(store.files):
+            shutil.rmtree(path.parent, ignore_errors=True)
     progress.report(STAGE, 1)
     return ForgetReport(**dict(report), removal_files=removals.take_unreported(store))
 
 
-def erase_from_tables(store: Store, file: Path, folder: Path, options: ChoiceOptions) -> ChoiceReport:
+def erase_from_tables(store: Store, file: Given, folder: Path, options: ChoiceOptions) -> ChoiceReport:
     with store.lock("data"):
         old = store.dataset()
         choice = read_choice(store, old, file, options)
@@ -65,12 +68,12 @@ def erase_from_tables(store: Store, file: Path, folder: Path, options: ChoiceOpt
     return choice.report_of_certain("They were suppressed, not erased.")
 
 
-def discard_waiting_files(store: Store, own_list: Path) -> list[str]:
+def discard_waiting_files(store: Store, own_lists: list[Path]) -> list[str]:
     notes = []
     if count := inbox.discard_unusable(store):
         notes.append(f"{count} posted batch(es) could not be imported, and were deleted.")
     uploads.discard(store, Queue(store).unfinished(), everything=True)
-    if count := len([kept for kept in store.files.glob("*") if kept not in own_list.resolve().parents]):
+    if count := len(set(store.files.glob("*")).difference(*(path.parents for path in own_lists))):
         notes.append(f"{count} uploaded file(s) wait for a job. They are screened when read, then deleted.")
     return notes
 

@@ -1,13 +1,12 @@
 """Records that people have opted out of marketing, or have opted in again."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
 from lookalike.common import InputError
 from lookalike.delivery import opt_outs
-from lookalike.ingest import NOT_IN_BASE, mixed_answers
+from lookalike.ingest import NOT_IN_BASE, Given, mixed_answers
 from lookalike.people import IDENTIFIERS, Blocklist, secret_of, shortened
 from lookalike.privacy.choice_lists import ChoiceReport, read_choice, require_named_ids
 from lookalike.privacy.options import ChoiceOptions
@@ -17,7 +16,7 @@ from lookalike.store import Store, tables
 PERSON = pl.col("person")
 
 
-def suppress(store: Store, file: Path, options: ChoiceOptions) -> ChoiceReport:
+def suppress(store: Store, file: Given, options: ChoiceOptions) -> ChoiceReport:
     with store.lock("data"):
         old = store.dataset()
         choice, blocklist = read_choice(store, old, file, options), Blocklist.of(old, secret_of(store))
@@ -37,7 +36,7 @@ def suppress(store: Store, file: Path, options: ChoiceOptions) -> ChoiceReport:
     return choice.report(len(matches.everyone))
 
 
-def opt_in(store: Store, file: Path, options: ChoiceOptions) -> ChoiceReport:
+def opt_in(store: Store, file: Given, options: ChoiceOptions) -> ChoiceReport:
     """Only for people whom a row names beyond doubt."""
     with store.lock("data"):
         old = store.dataset()

@@ -6,7 +6,7 @@ import polars as pl
 
 from lookalike.common import InputError, checked_name, outputs
 from lookalike.features import Mask
-from lookalike.ingest import MatchOptions, MatchReport, match_people
+from lookalike.ingest import Given, MatchOptions, MatchReport, match_people, paths_in
 from lookalike.seeds.options import RuleOptions
 from lookalike.seeds.rules import described_by
 from lookalike.seeds.seed import FEWEST_PEOPLE, Seed, get_seed, hidden_in, members_of, save_seed
@@ -17,12 +17,12 @@ VALUE_HEADERS = ("value", "customervalue", "lifetimevalue", "customerlifetimeval
 
 @holds_off_erasure
 def add_list_seed(
-    store: Store, name: str, file: Path, options: MatchOptions, replace: bool, unmatched: Path | None = None
+    store: Store, name: str, file: Given, options: MatchOptions, replace: bool, unmatched: Path | None = None
 ) -> Seed:
     checked_name(name)
     matches = match_people(store, store.dataset(), file, options, VALUE_HEADERS)
     if unmatched:
-        if unmatched.expanduser().exists() and unmatched.expanduser().samefile(file.expanduser()):
+        if unmatched.expanduser().exists() and any(map(unmatched.expanduser().samefile, paths_in(file))):
             raise InputError(f"{unmatched} is the list itself. Name another file for the unmatched rows.")
         outputs.write_table(unmatched, matches.unmatched())
     found = matches.report
@@ -42,7 +42,7 @@ def add_rule_seed(store: Store, name: str, rule: RuleOptions, replace: bool) -> 
     return save_seed(store, name, members, origin, hidden, replace=replace)
 
 
-def edit_seed(store: Store, name: str, file: Path, options: MatchOptions, *, add: bool) -> MatchReport:
+def edit_seed(store: Store, name: str, file: Given, options: MatchOptions, *, add: bool) -> MatchReport:
     """Those who are added become the seed's latest members."""
     with store.lock("seeds"):
         seed, dataset = get_seed(store, name), store.dataset()

@@ -10,7 +10,7 @@ from lookalike import delivery, insights
 from lookalike.audiences import Experiment, ExperimentOptions, experiments
 from lookalike.common import takes
 from lookalike.delivery import BatchOptions, ExportOptions, ExportReport, ListName
-from lookalike.ingest import MeasureOptions
+from lookalike.ingest import Given, MeasureOptions
 from lookalike.operations import keywords
 from lookalike.workspace.base import Base, File
 
@@ -79,6 +79,6 @@ class CampaignMethods(Base):
         return experiments.stop(self.store, audience)
 
     @takes(MeasureOptions)
-    def measure(self, audience: str, conversions: File, **options: Unpack[keywords.Measure]) -> insights.Effect:
+    def measure(self, audience: str, conversions: Given, **options: Unpack[keywords.Measure]) -> insights.Effect:
         """Compare conversions among an audience's exported people with those in its holdout."""
-        return insights.effect.measure(self.store, audience, Path(conversions), MeasureOptions.of(**options))
+        return insights.effect.measure(self.store, audience, conversions, MeasureOptions.of(**options))

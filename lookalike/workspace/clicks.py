@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any, Unpack
 
 import polars as pl
@@ -10,9 +9,9 @@ import polars as pl
 from lookalike import ctr
 from lookalike.common import takes
 from lookalike.ctr import ClickOptions
-from lookalike.ingest import ImportOptions
+from lookalike.ingest import Given, ImportOptions
 from lookalike.operations import keywords
-from lookalike.workspace.base import Base, File
+from lookalike.workspace.base import Base
 
 
 class ClickMethods(Base):
@@ -31,9 +30,9 @@ class ClickMethods(Base):
         return ctr.reports(self.store)
 
     @takes(ImportOptions)
-    def score_ctr(self, file: File, model: str | None = None, **options: Unpack[keywords.Import]) -> pl.DataFrame:
+    def score_ctr(self, file: Given, model: str | None = None, **options: Unpack[keywords.Import]) -> pl.DataFrame:
         """The file's rows in their order, with `ctr`. It is read as an import of impressions would be."""
-        return ctr.score_file(self.store, Path(file), model, ImportOptions.of(**options))
+        return ctr.score_file(self.store, file, model, ImportOptions.of(**options))
 
     def rank_ads(
         self,

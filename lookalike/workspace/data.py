@@ -2,36 +2,35 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Unpack
 
 from lookalike import ingest, insights, operations, scoring
 from lookalike.common import takes
 from lookalike.embedding import TrainOptions
-from lookalike.ingest import ImportOptions
+from lookalike.ingest import Given, ImportOptions
 from lookalike.operations import keywords
-from lookalike.workspace.base import Base, File
+from lookalike.workspace.base import Base
 
 
 class DataMethods(Base):
     @takes(ImportOptions)
     def import_data(
         self,
-        events: File | None = None,
-        users: File | None = None,
-        items: File | None = None,
-        impressions: File | None = None,
+        events: Given | None = None,
+        users: Given | None = None,
+        items: Given | None = None,
+        impressions: Given | None = None,
         **options: Unpack[keywords.Import],
     ) -> ingest.ImportReport:
-        """Add files to the tables."""
+        """Add to the tables, all or nothing. Each takes a file, a zip, a folder, a frame, or a list of them."""
         given = {"events": events, "users": users, "items": items, "impressions": impressions}
-        files = {table: Path(file) for table, file in given.items() if file is not None}
+        files = {table: file for table, file in given.items() if file is not None}
         return ingest.import_tables(self.store, files, ImportOptions.of(**options))
 
     @takes(ImportOptions)
-    def preview(self, file: File, table: str, **options: Unpack[keywords.Import]) -> ingest.Preview:
+    def preview(self, file: Given, table: str, **options: Unpack[keywords.Import]) -> ingest.Preview:
         """How a file would be read, without importing it."""
-        return ingest.preview_table(self.store, Path(file), table, ImportOptions.of(**options))
+        return ingest.preview_table(self.store, file, table, ImportOptions.of(**options))
 
     def imports(self) -> list[ingest.Import]:
         """The log of imports, oldest first."""

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Unpack
 
 from lookalike import insights, scoring, seeds
 from lookalike.common import takes
-from lookalike.ingest import MatchOptions, MatchReport
+from lookalike.ingest import Given, MatchOptions, MatchReport
 from lookalike.operations import keywords
 from lookalike.seeds import RuleOptions, Seed
 from lookalike.workspace.base import Base, File, path_of
@@ -18,15 +17,15 @@ class SeedMethods(Base):
     def add_seed(
         self,
         name: str,
-        file: File,
+        file: Given,
         *,
         replace: bool = False,
         unmatched: File | None = None,
         **options: Unpack[keywords.Match],
     ) -> Seed:
-        """Match a list against the base, and keep it as a seed. `unmatched` is a file for the other rows."""
+        """Match a file, a frame or a list of ids against the base, and keep it. `unmatched` gets the other rows."""
         checked = MatchOptions.of(**options)
-        seed = seeds.add_list_seed(self.store, name, Path(file), checked, replace, path_of(unmatched))
+        seed = seeds.add_list_seed(self.store, name, file, checked, replace, path_of(unmatched))
         self.jobs.prepare_seed(name)
         return seed
 
@@ -38,14 +37,14 @@ class SeedMethods(Base):
         return seed
 
     @takes(MatchOptions)
-    def add_to_seed(self, name: str, file: File, **options: Unpack[keywords.Match]) -> MatchReport:
+    def add_to_seed(self, name: str, file: Given, **options: Unpack[keywords.Match]) -> MatchReport:
         """Add a list's people to a seed."""
-        return seeds.edit_seed(self.store, name, Path(file), MatchOptions.of(**options), add=True)
+        return seeds.edit_seed(self.store, name, file, MatchOptions.of(**options), add=True)
 
     @takes(MatchOptions)
-    def remove_from_seed(self, name: str, file: File, **options: Unpack[keywords.Match]) -> MatchReport:
+    def remove_from_seed(self, name: str, file: Given, **options: Unpack[keywords.Match]) -> MatchReport:
         """Take a list's people out of a seed."""
-        return seeds.edit_seed(self.store, name, Path(file), MatchOptions.of(**options), add=False)
+        return seeds.edit_seed(self.store, name, file, MatchOptions.of(**options), add=False)
 
     def seed(self, name: str) -> Seed:
         """The seed of this name."""

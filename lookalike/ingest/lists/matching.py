@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
@@ -11,6 +10,7 @@ from lookalike.ingest.cells.numbers import decimal_marks, only_mark, read_number
 from lookalike.ingest.cells.text import SCIENTIFIC, SCIENTIFIC_REASON, as_text
 from lookalike.ingest.columns.headers import plain_header
 from lookalike.ingest.columns.mapping import columns_of, find_header
+from lookalike.ingest.inputs.given import Given
 from lookalike.ingest.lists.id_columns import IdColumn, country_header, identifiers, is_guessed_id, mixed_contacts
 from lookalike.ingest.lists.list_sheet import open_list
 from lookalike.ingest.lists.lookup import EXACT, FORMER, REPAIRED, Lookup
@@ -54,7 +54,7 @@ class Matches:
 
 
 def match_people(
-    store: Store, dataset: Dataset, file: Path, options: MatchOptions, value_headers: Sequence[str] = ()
+    store: Store, dataset: Dataset, file: Given, options: MatchOptions, value_headers: Sequence[str] = ()
 ) -> Matches:
     """Unless the options name a column of values, it is the first of `value_headers` that holds numbers."""
     with store.transaction() as session:

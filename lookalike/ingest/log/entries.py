@@ -9,6 +9,17 @@ from lookalike.ingest.columns.readings import Reading
 from lookalike.ingest.options import Table
 
 
+class Synced(BaseModel):
+    """The source that an entry came from. Its cursor is kept here, so that an undo rewinds it."""
+
+    key: str
+    name: str
+    is_query: bool = False
+    follows: int = 0
+    """How many entries of this source were in force before it."""
+    state: dict[str, str] = {}
+
+
 class Entry(BaseModel):
     """One file of an import."""
 
@@ -29,6 +40,12 @@ class Entry(BaseModel):
     """A digest of the order on the file's last line, which the next file may go on with."""
     mends: list[int] = []
     """The numbers of the entries that have the same events with other amounts, and that give way to this one."""
+    source: Synced | None = None
+
+    @property
+    def continues_query(self) -> bool:
+        """It has only the rows that changed since the last sync."""
+        return bool(self.source and self.source.is_query and self.source.follows)
 
 
 class Import(Result):

@@ -1,5 +1,6 @@
 """Reads a version of the log: the index, people's refusals, and a folder for each entry with the file's typed rows."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +15,8 @@ from lookalike.store import Store, Version, state_of, tables
 INDEX_FILE = "imports.json"
 REFUSALS_FILE = "refusals.parquet"  # beside the entries, so that no undo reaches it
 YESES_FILE = "yeses.parquet"
+SUPERSEDED_FILE = "superseded.parquet"  # batch (an entry's number) and row: earlier rows that a sync replaces
+IMPRESSION_ROWS_FILE = "impression_rows.parquet"  # beside a sync's impressions: person and row
 
 
 class ImportLog:
@@ -65,6 +68,17 @@ class ImportLog:
 
     def event_parts(self, entry: Entry) -> list[Path]:
         return sorted((self.folder(entry) / tables.EVENTS_FOLDER).glob("*.parquet"))
+
+    def superseded(self, entries: Iterable[Entry]) -> pl.DataFrame:
+        found = [rows for entry in entries if (rows := self.read(entry, SUPERSEDED_FILE)) is not None]
+        return pl.concat([pl.DataFrame(schema={"batch": pl.Int32, "row": pl.UInt32}), *found])
+
+    def impressions(self, entry: Entry) -> pl.DataFrame:
+        rows = pl.read_parquet(self.folder(entry) / tables.IMPRESSIONS_FILE, glob=False)
+        if (places := self.read(entry, IMPRESSION_ROWS_FILE)) is None:
+            return rows
+        gone = self.superseded(self.in_force("impressions")).filter(batch=entry.number)["row"]
+        return rows.filter(~places["row"].is_in(gone.implode()))
 
     def refusals(self) -> pl.DataFrame:
         if self._version is None:

@@ -4,6 +4,7 @@ import polars as pl
 
 from lookalike.common import InputError
 from lookalike.ingest import limits
+from lookalike.ingest.inputs.parts import Empty
 from lookalike.ingest.sources.sheet import Sheet
 from lookalike.ingest.sources.source import ReadContext
 from lookalike.ingest.sources.table_bounds import count_footers, header_names
@@ -15,10 +16,13 @@ PADDING = " \t\r\n\xa0\u202f\u200b\ufeff"
 def sheet_of_columns(context: ReadContext, cells: pl.LazyFrame) -> Sheet:
     """Numbers, times and lists keep their types."""
     names = cells.collect_schema().names()
+    if not names:
+        raise Empty(f"{context.name} is empty: it has no columns.")
     limits.check_rows(context.name, cells.select(pl.len()).collect().item(), context.most_rows)
     cells = _numbered(cells).with_columns(pl.col(pl.Categorical, pl.Enum, pl.Null, pl.Binary).cast(pl.String))
     cells = _staged(context, _trimmed(cells).with_columns(overflow=False), len(names))
-    return Sheet(context.name, header_names(names, len(names)), cells, header_is_certain=True)
+    headers = header_names(names, len(names))
+    return Sheet(context.name, headers, cells, headers != header_names((), len(names)), header_is_certain=True)
 
 
 def sheet_of_text(context: ReadContext, cells: pl.LazyFrame, width: int, has_header: bool) -> Sheet:
@@ -58,7 +62,7 @@ def _staged(context: ReadContext, cells: pl.LazyFrame, width: int) -> pl.LazyFra
     lengths = cells.select(pl.len(), pl.col(pl.String).str.len_chars().max()).collect(engine="streaming")
     rows, *longest = lengths.row(0)
     if not rows:
-        raise InputError(f"{name} is empty: it has no rows of data.")
+        raise Empty(f"{name} is empty: it has no rows of data.")
     if max(filter(None, longest), default=0) > limits.CELL_CHARACTERS:
         raise InputError(f"{name} has a cell of more than {limits.CELL_CHARACTERS:,} characters. Shorten or remove it.")
     return cells

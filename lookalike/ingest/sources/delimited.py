@@ -8,20 +8,19 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import duckdb
 import polars as pl
 
 from lookalike.common import InputError
 from lookalike.ingest import limits
+from lookalike.ingest.inputs.parts import Empty
 from lookalike.ingest.sources.building import sheet_of_text
-from lookalike.ingest.sources.files import OLD_EXCEL, first_bytes
+from lookalike.ingest.sources.files import encoding_of, first_bytes
 from lookalike.ingest.sources.sheet import Sheet
 from lookalike.ingest.sources.source import ReadContext, Source
 from lookalike.ingest.sources.table_bounds import TITLE_ROWS, IsHeader, filled, find_table, most_headers, usual
 from lookalike.store import sql
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp949", "cp932"]
 DELIMITERS = "\t;|,"
 BLOCK_BYTES = 2**20
 SAMPLE_ROWS = 200
@@ -33,7 +32,7 @@ SPARE_COLUMNS = 8
 
 class DelimitedText(Source[Path]):
     def accepts(self, given: object) -> bool:
-        return first_bytes(given) not in (None, OLD_EXCEL)
+        return first_bytes(given) is not None
 
     def read(self, given: Path, context: ReadContext) -> Sheet:
         name, table = context.name, context.scratch / "table.csv"
@@ -56,10 +55,10 @@ class DelimitedText(Source[Path]):
 
 def _copy_table(file: Path, target: Path, context: ReadContext) -> tuple[str, int, bool]:
     """In UTF-8, and without titles. Returns the delimiter, the number of columns, and whether there is a header."""
-    with file.open(encoding=_encoding(file, context.name)) as text:
+    with file.open(encoding=encoding_of(file, context.name)) as text:
         sample = text.read(limits.LINE_BYTES).lstrip("\ufeff")
         if not re.search(r"[^\s,;|\"]", sample):
-            raise InputError(f"{context.name} is empty.")
+            raise Empty(f"{context.name} is empty.")
         if "\0" in sample:
             raise InputError(f"{context.name} is not text. Save it as CSV, Parquet or xlsx.")
         delimiter, sample = _delimiter(sample, context.is_header)
@@ -72,22 +71,6 @@ def _copy_table(file: Path, target: Path, context: ReadContext) -> tuple[str, in
             shutil.copyfileobj(text, table, BLOCK_BYTES)
             table.write(f"\n{END}\n")
     return delimiter, width, has_header
-
-
-def _encoding(file: Path, name: str) -> str:
-    """A log may be larger than memory, so it is judged by its first lines that are not plain ASCII."""
-    with file.open("rb") as stream:
-        blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
-        block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        if b"\0" not in block:
-            lines = (block + stream.readline(BLOCK_BYTES)).splitlines()
-            block = b"\n".join(line for line in lines if not line.isascii())
-    fitting = charset_normalizer.from_bytes(block, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
-    # Other encodings are almost never valid UTF-8 by chance, however natural their reading looks.
-    best = min(fitting, key=lambda fit: "utf_8" not in fit.could_be_from_charset, default=None)
-    if best is None:
-        raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8 CSV, Parquet or xlsx.")
-    return best.encoding
 
 
 def _delimiter(sample: str, is_header: IsHeader) -> tuple[str, str]:

@@ -1,24 +1,43 @@
-"""What the sources that read files share: their first bytes, and gzip around any of them."""
+"""What the sources that read files share: their first bytes, their encoding, and gzip around any of them."""
 
 import gzip
 import shutil
 import zlib
 from pathlib import Path
 
+import charset_normalizer
+
 from lookalike.common import InputError
 from lookalike.ingest import limits
 from lookalike.ingest.sources.source import ReadContext
 
 GZIP, OLD_EXCEL = b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
-BLOCK_BYTES = 2**22
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp949", "cp932"]
+BLOCK_BYTES = 2**20
 
 
-def first_bytes(given: object) -> bytes | None:
+def first_bytes(given: object, count: int = 4) -> bytes | None:
     """They say what kind a file is. None for anything but a plain file."""
     if not (isinstance(given, Path) and given.is_file()):
         return None
     with given.open("rb") as stream:
-        return stream.read(4)
+        return stream.read(count)
+
+
+def encoding_of(file: Path, name: str) -> str:
+    """A log may be larger than memory, so it is judged by its first lines that are not plain ASCII."""
+    with file.open("rb") as stream:
+        blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
+        block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+        if b"\0" not in block:
+            lines = (block + stream.readline(BLOCK_BYTES)).splitlines()
+            block = b"\n".join(line for line in lines if not line.isascii())
+    fitting = charset_normalizer.from_bytes(block, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # Other encodings are almost never valid UTF-8 by chance, however natural their reading looks.
+    best = min(fitting, key=lambda fit: "utf_8" not in fit.could_be_from_charset, default=None)
+    if best is None:
+        raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8 CSV, Parquet or xlsx.")
+    return best.encoding
 
 
 def unpacked(path: Path, context: ReadContext) -> Path:

@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from lookalike.common import InputError, is_full_disk
-from lookalike.ingest.sources.building import sheet_of_columns
 from lookalike.ingest.sources.files import first_bytes
+from lookalike.ingest.sources.nesting import sheet_of_frame
 from lookalike.ingest.sources.sheet import Sheet
 from lookalike.ingest.sources.source import ReadContext, Source
 
@@ -17,7 +17,7 @@ class ParquetFile(Source[Path]):
 
     def read(self, given: Path, context: ReadContext) -> Sheet:
         try:
-            return sheet_of_columns(context, pl.scan_parquet(given.resolve(), glob=False, hive_partitioning=False))
+            return sheet_of_frame(context, pl.scan_parquet(given.resolve(), glob=False, hive_partitioning=False))
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             if is_full_disk(error):
                 raise

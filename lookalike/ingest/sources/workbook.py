@@ -1,4 +1,4 @@
-"""Excel workbooks (xlsx)."""
+"""Workbooks: xlsx, xls and ods."""
 
 import errno
 import json
@@ -12,8 +12,10 @@ import polars as pl
 
 from lookalike.common import InputError
 from lookalike.ingest import limits
+from lookalike.ingest.inputs.archives import ZIP
+from lookalike.ingest.inputs.parts import Empty
 from lookalike.ingest.sources.building import sheet_of_text
-from lookalike.ingest.sources.files import first_bytes
+from lookalike.ingest.sources.files import OLD_EXCEL, first_bytes
 from lookalike.ingest.sources.sheet import Sheet
 from lookalike.ingest.sources.source import ReadContext, Source
 from lookalike.ingest.sources.table_bounds import TITLE_ROWS, filled, find_table, most_headers
@@ -25,7 +27,7 @@ SMALL_RESERVES = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS":
 
 class Workbook(Source[Path]):
     def accepts(self, given: object) -> bool:
-        return first_bytes(given) == b"PK\x03\x04"
+        return first_bytes(given) in (ZIP, OLD_EXCEL)
 
     def read(self, given: Path, context: ReadContext) -> Sheet:
         """The table is on the visible sheet that has the most known headers; the first, where several do."""
@@ -34,7 +36,7 @@ class Workbook(Source[Path]):
             if any(map(filled, rows := _head(cells))):
                 known[title] = most_headers(rows, context.is_header)
         if not known:
-            raise InputError(f"{context.name} is empty.")
+            raise Empty(f"{context.name} is empty.")
         title = max(known, key=known.__getitem__)
         width = len(sheets[title].collect_schema())
         limits.check_columns(context.name, width)
@@ -50,14 +52,17 @@ def _head(cells: pl.LazyFrame) -> list[tuple[str | None, ...]]:
 
 
 def _sheets(file: Path, name: str, scratch: Path) -> dict[str, pl.LazyFrame]:
-    damaged = InputError(f"{name} is damaged, or is not an xlsx workbook. Unzip it, or save it again.")
-    try:
-        with zipfile.ZipFile(file) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-    except (zipfile.BadZipFile, NotImplementedError):
-        raise damaged from None
+    damaged = InputError(f"{name} is damaged, has a password, or is no workbook. Unzip it, or save it again.")
+    unpacked, per_byte = file.stat().st_size, limits.OLD_WORKBOOK_MEMORY_PER_BYTE
+    if first_bytes(file) == ZIP:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                unpacked = sum(member.file_size for member in archive.infolist())
+        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+            raise damaged from None
+        per_byte = limits.MEMORY_PER_WORKBOOK_BYTE
     limits.check_bytes(name, unpacked, limits.WORKBOOK_BYTES)
-    memory = limits.WORKBOOK_MEMORY + limits.MEMORY_PER_WORKBOOK_BYTE * unpacked
+    memory = limits.WORKBOOK_MEMORY + per_byte * unpacked
     command = [sys.executable, "-P", str(SCRIPT), str(file), str(scratch), str(memory)]
     done = subprocess.run(command, capture_output=True, env=os.environ | SMALL_RESERVES, check=False)
     if done.returncode < 0 or done.returncode == errno.ENOMEM:

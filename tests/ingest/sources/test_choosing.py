@@ -20,14 +20,15 @@ def test_gzip_is_refused_when_cut_short_and_limited_by_its_unpacked_size(tmp_pat
     refused(tmp_path, packed, "limit", most_bytes=10**5)
 
 
-def test_an_old_excel_file_is_refused_by_name(tmp_path):
-    refused(tmp_path, b"\xd0\xcf\x11\xe0" + bytes(99), "old or password-protected")
+def test_a_damaged_or_locked_old_excel_file_is_refused(tmp_path):
+    refused(tmp_path, b"\xd0\xcf\x11\xe0" + bytes(99), "has a password")
 
 
-def test_a_missing_file_a_folder_and_a_missing_column(shop):
+def test_a_missing_file_an_empty_folder_and_a_missing_column(shop):
     with pytest.raises(InputError, match="does not exist"):
         shop.load(users=shop.folder / "none.csv")
-    with pytest.raises(InputError, match="is a folder"):
-        shop.load(users=shop.folder)
+    (shop.folder / "empty").mkdir()
+    with pytest.raises(InputError, match="holds no table"):
+        shop.load(users=shop.folder / "empty")
     with pytest.raises(InputError, match=r"--column events\.timestamp=HEADER"):
         shop.load(events="user_id,item_id\n1,2\n")

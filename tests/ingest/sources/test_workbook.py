@@ -23,7 +23,7 @@ def as_workbook(*sheets):
 def zipped():
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("a.txt", "a")
+        archive.writestr("[Content_Types].xml", "a")
     return file.getvalue()
 
 
@@ -40,8 +40,8 @@ def test_the_table_is_found_among_sheets_titles_and_footers(tmp_path):
 
 def test_a_broken_workbook_is_refused_in_one_line(tmp_path):
     refused(tmp_path, as_workbook([]), "is empty")
-    refused(tmp_path, as_workbook(TABLE)[:-99], "not an xlsx")
-    refused(tmp_path, zipped(), "not an xlsx")
+    refused(tmp_path, as_workbook(TABLE)[:-99], "no workbook")
+    refused(tmp_path, zipped(), "no workbook")
 
 
 def test_a_workbook_is_limited_by_its_unpacked_size(tmp_path, monkeypatch):

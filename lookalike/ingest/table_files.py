@@ -1,0 +1,78 @@
+"""Opens all that was given for one table."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from lookalike.common import InputError
+from lookalike.ingest import limits
+from lookalike.ingest.columns.readings import Reading
+from lookalike.ingest.inputs.given import Given, Part
+from lookalike.ingest.inputs.parts import parts_of, with_rows
+from lookalike.ingest.options import ImportOptions
+from lookalike.ingest.rows.table_file import TableFile
+from lookalike.ingest.sources.sheet import Sheet
+from lookalike.ingest.tables.events.typed_rows import AMOUNTS, decimal_of
+from lookalike.ingest.tables.opening import open_table
+
+
+def open_files(
+    given: Given,
+    table: str,
+    options: ImportOptions,
+    scratch: Path,
+    readings: Sequence[Reading],
+    name: str | None = None,
+) -> list[tuple[Part, TableFile]]:
+    """One or more. Only the first replaces the table."""
+    parts = parts_of(given, scratch, limits.TABLE_BYTES if table in ("users", "items") else None)
+    parts = [replace(part, name=name or part.name) for part in parts]
+    opened, notes = with_rows(parts, lambda part: open_table(part, table, options, scratch, readings))
+    files = [file for _, file in opened]
+    files[0].sheet.notes += notes
+    for file in files:
+        file.sheet.count_once(file.mapping[column] for column in AMOUNTS if column in file.mapping)
+    for file in files[1:]:
+        file.options = file.options.model_copy(update={"replace": False})
+    if len(files) > 1:
+        _read_alike(files)
+    return opened
+
+
+def _read_alike(files: list[TableFile]) -> None:
+    """A part whose cells leave the order of dates or the decimal mark open follows its layout's other parts."""
+    for setting in ("date_order", "decimal"):
+        shown: dict[tuple[str, ...], set[str]] = {}
+        unsettled = []
+        for file in (file for file in files if not getattr(file.options, setting)):
+            remembered = getattr(file.reading, setting)
+            setattr(file.reading, setting, None)
+            if found := _shown(file, setting):
+                shown.setdefault(tuple(file.sheet.headers), set()).add(found)
+            else:
+                unsettled.append((file, remembered))
+        for file, remembered in unsettled:
+            others = shown.get(tuple(file.sheet.headers), {remembered})
+            setattr(file.reading, setting, next(iter(others)) if len(others) == 1 else None)
+
+
+def _shown(file: TableFile, setting: str) -> str | None:
+    with suppress(InputError):
+        if setting == "decimal":
+            decimal_of(file)
+        elif "timestamp" in file.mapping:
+            file.time_reading(file.sheet.batches(file.mapping["timestamp"]))
+    return getattr(file.reading, setting)
+
+
+def digest(part: Part, sheet: Sheet) -> str:
+    """What tells that the same file or frame comes again."""
+    if isinstance(part.content, Path):
+        with part.content.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    cells = sheet.cells.select(pl.struct(pl.all()).hash().sum()).collect(engine="streaming").item()
+    return hashlib.sha256(repr((sheet.headers, cells)).encode()).hexdigest()
