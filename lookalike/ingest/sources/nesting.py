@@ -214,7 +214,7 @@ class Records:
 
 
 def _line_key(path: tuple[str, ...]) -> str:
-in ("data", "edges", "nodes")    return plain_header(path[-2] if len(path) > 1 and path[-1] in ("data", "edges", "nodes") else path[-1])
+    return plain_header(path[-2] if len(path) > 1 and path[-1] in ENVELOPES else path[-1])
 
 
 def _pointer(key: str) -> str:
