@@ -20,6 +20,8 @@ from lookalike.ingest.staging import Staging, staged_changes
 from lookalike.ingest.table_files import digest, open_files
 from lookalike.ingest.tables.consent_records import report_yeses
 from lookalike.ingest.tables.events.entering import enter_events
+from lookalike.ingest.tables.events.exchange import workspace_currency
+from lookalike.ingest.tables.events.parts import stored_taken_off
 from lookalike.ingest.tables.impressions import enter_impressions
 from lookalike.ingest.tables.items import account_for_items, enter_items
 from lookalike.ingest.tables.opening import check_table
@@ -152,9 +154,14 @@ def totals(dataset: Dataset, log: ImportLog) -> Totals:
     events = dataset.events().select(
         events=pl.len(), first_event=times.min(), last_event=times.max(), total_value=total
     )
+    found = events.collect(engine="streaming").row(0, named=True)
+    taken_off = round(float(stored_taken_off(dataset)["amount"].sum()), 6)
     return Totals(
         users=dataset.people().select(pl.col("in_base").sum()).collect().item(),
         items=log.index.items,
         impressions=dataset.impressions().select(pl.len()).collect().item(),
-        **events.collect(engine="streaming").row(0, named=True),
+        gross_value=round(found["total_value"] + taken_off, 6),
+        taken_off=taken_off,
+        currency=workspace_currency(log),
+        **found,
     )

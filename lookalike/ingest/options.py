@@ -43,7 +43,36 @@ class TimeOptions(ReadOptions):
         return timezone
 
 
-class ImportOptions(TimeOptions):
+class MoneyOptions(TimeOptions):
+    currency: Annotated[str | None, Flag("CODE")] = None
+    """The currency of amounts that name none, or only a sign such as $."""
+    rates: Annotated[dict[str, Annotated[float, Field(gt=0, le=1e9)]], Flag("CODE=RATE", name="rate")] = {}
+    """What one unit of another currency is worth in the workspace's, such as JPY=0.0067. It is remembered."""
+
+    @field_validator("currency")
+    @classmethod
+    def known_currency(cls, currency: str | None) -> str | None:
+        from lookalike.ingest.cells.currencies import currency_named
+
+        if currency is not None and currency_named(currency) is None:
+            raise ValueError("give a three-letter currency code, such as USD or EUR")
+        return currency and currency_named(currency)
+
+    @field_validator("rates", mode="before")
+    @classmethod
+    def by_code(cls, rates: object) -> object:
+        from lookalike.ingest.cells.currencies import currency_named
+
+        if isinstance(rates, list | tuple):  # as the command line gives them
+            if not all("=" in str(flag) for flag in rates):
+                raise ValueError("write CODE=RATE, such as JPY=0.0067")
+            rates = dict(str(flag).split("=", 1) for flag in rates)
+        if not isinstance(rates, dict):
+            return rates
+        return {currency_named(str(code).strip()) or str(code).upper(): rate for code, rate in rates.items()}
+
+
+class ImportOptions(MoneyOptions):
     replace: bool = False
     """Replace the tables that are given, instead of adding to them."""
     columns: Annotated[dict[Table, dict[str, str]], Flag("TABLE.COLUMN=HEADER", name="column")] = {}
@@ -64,7 +93,7 @@ class MatchOptions(ReadOptions):
     """The header of a column that gives each person a value. An empty one means none."""
 
 
-class MeasureOptions(MatchOptions, TimeOptions):
+class MeasureOptions(MatchOptions, MoneyOptions):
     time_column: Annotated[str | None, Flag("HEADER")] = None
     """The header of the column that says when each conversion happened. An empty one means none."""
     window_days: int = Field(30, ge=1, le=3650)

@@ -10,7 +10,8 @@ from lookalike.ingest.options import ImportOptions
 from lookalike.ingest.reports import Preview
 from lookalike.ingest.rows.people import read_people
 from lookalike.ingest.table_files import open_files
-from lookalike.ingest.tables.events.typed_rows import decimal_of
+from lookalike.ingest.tables.events.exchange import Exchange, currencies_in
+from lookalike.ingest.tables.events.typed_rows import decimal_of, typed_rows
 from lookalike.ingest.tables.opening import check_table
 from lookalike.store import Store
 
@@ -29,13 +30,19 @@ def preview_table(store: Store, given: Given, table: str, options: ImportOptions
         sheet, mapping, problem = file.sheet, file.mapping, None
         notes, consent = sheet.notes, list[str]()
         first = pl.DataFrame([sheet.sample_text(header).head(PREVIEW_ROWS) for header in sheet.headers])
+        exchange = None
         try:
             check_table(file, log)
             mapping, notes = file.report.mapping, file.report.notes
             consent = [column.header for column in file.consent_columns]
             read_people(file, sheet.sample)
             file.times(sheet.sample)
-            decimal_of(file)
+            decimal = decimal_of(file)
+            if table == "events":
+                lines = typed_rows(file, sheet.sample, decimal).lazy().filter(~pl.col("is_no_sale"))
+                exchange = Exchange(file, log, currencies_in(lines))
+                exchange.rates()
+                notes += exchange.notes()
         except InputError as error:
             problem = str(error)
     rows = [list(row) for row in first.rows()]
@@ -46,6 +53,8 @@ def preview_table(store: Store, given: Given, table: str, options: ImportOptions
         mapping=mapping,
         consent_columns=consent,
         reading=file.reading,
+        currencies=exchange.currencies if exchange else [],
+        currency=exchange.kept_in if exchange else None,
         notes=notes,
         problem=problem,
     )

@@ -10,6 +10,25 @@ from lookalike.ingest.columns.readings import Reading
 ALREADY_IMPORTED = "already imported"
 
 
+class Money(Result):
+    """What a file's own rows come to, in the workspace's currency: gross - taken_off = net."""
+
+    currency: str | None = None
+    gross: float = 0
+    taken_off: float = 0
+    net: float = 0
+    reasons: dict[str, float] = {}
+    """The parts of `taken_off`."""
+    without_customer: float = 0
+    """The sales that name nobody, less their refunds. They are in none of the other figures."""
+
+    def sentence(self) -> str:
+        causes = ", ".join(f"{amount:,.2f} {reason}" for reason, amount in self.reasons.items())
+        said = f"Gross {self.gross:,.2f}, taken off {self.taken_off:,.2f}" + f" ({causes})" * bool(causes)
+        said += f", net {self.net:,.2f} {self.currency or ''}".rstrip() + "."
+        return said + f" Another {self.without_customer:,.2f} names no customer." * bool(self.without_customer)
+
+
 class FileReport(Result):
     """Every row is added, updated, or skipped for one reason."""
 
@@ -22,6 +41,8 @@ class FileReport(Result):
     other_columns: list[str]
     skipped: dict[str, int] = {}
     notes: list[str] = []
+    money: Money | None = None
+    """For events that have amounts."""
     yeses_not_applied: int = 0
     """People whom the file gives consent for, and whose earlier refusal stands."""
 
@@ -42,6 +63,11 @@ class Totals(Result):
     first_event: datetime | None
     last_event: datetime | None
     total_value: float
+    """The net: `gross_value` less `taken_off`."""
+    gross_value: float = 0
+    taken_off: float = 0
+    """Orders that were not paid or were cancelled, refunds, returns and charge-backs."""
+    currency: str | None = None
 
 
 class ImportReport(Totals):
@@ -62,6 +88,10 @@ class Preview(Result):
     """Every header in which a refusal counts. `mapping` has the first of each kind."""
     reading: Reading
     """The time zone, date order, decimal mark and country: given, found or remembered."""
+    currencies: list[str] = []
+    """Those of the first rows, and the workspace's. Two or more need rates."""
+    currency: str | None = None
+    """The one that totals would be kept in."""
     notes: list[str]
     problem: str | None
     """What would stop an import under this mapping."""

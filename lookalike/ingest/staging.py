@@ -13,7 +13,7 @@ from lookalike.ingest.log.entries import Entry
 from lookalike.ingest.log.import_log import ImportLog
 from lookalike.ingest.log.writer import LogWriter
 from lookalike.ingest.reports import FileReport
-from lookalike.ingest.tables.events.parts import persons_in, rewritten_parts, updated_parts
+from lookalike.ingest.tables.events.parts import persons_in, rewritten_parts, stored_taken_off, updated_parts
 from lookalike.ingest.tables.events.replay import EventReplay, LoggedEvents
 from lookalike.ingest.tables.impressions import with_new_impressions
 from lookalike.ingest.tables.items import ItemCatalogue, apply_items
@@ -145,7 +145,7 @@ class Staging:
         before = parts = self.old.event_parts() if self.old and not self.from_scratch else []
         changed = [_logged(self.old_log, each) for each in self.removed if each.table == "events"]
         changed += [_logged(self.log, entry) for entry, _ in new]
-        merged = self._newly_merged()
+        merged, taken_off = self._newly_merged(), stored_taken_off(None if self.from_scratch else self.old)
         if changed or len(merged) or self.from_scratch:
             logged = [_logged(self.log, each) for each in self.log.in_force("events")]
             merges = self.registry.people.select("person", survivor="merged_into").drop_nulls()
@@ -158,9 +158,14 @@ class Staging:
                     replay.account(entry, report)
                     if all(each.entry is not entry for each in logged):
                         report.skip("mended by a later file", report.rows - sum(report.skipped.values()))
+                taken_off = replay.taken_off(taken_off)
                 write = rewritten_parts if replay.is_everyone else updated_parts
                 parts = write(connection, before, self.scratch)
         self.changed |= parts != before
+        if len(taken_off):
+            self._write(tables.TAKEN_OFF_FILE, taken_off)
+        elif self.old and (self.old.version / tables.TAKEN_OFF_FILE).exists():
+            self.changed = True
         (self.version / tables.EVENTS_FOLDER).mkdir()
         for number, part in enumerate(parts):
             (self.version / tables.EVENTS_FOLDER / f"{number:06}.parquet").hardlink_to(part)
@@ -168,9 +173,11 @@ class Staging:
 
 
 def _logged(log: ImportLog, entry: Entry) -> LoggedEvents:
-    return LoggedEvents(entry, log.event_parts(entry))
+    return LoggedEvents(entry, log.event_parts(entry), log.superseded([entry]))
 
 
 def _holds(file: Path, frame: pl.DataFrame) -> bool:
+    if not file.exists():
+        return False
     stored = pl.scan_parquet(file, glob=False)
     return stored.collect_schema() == frame.schema and stored.collect().equals(frame)

@@ -89,12 +89,17 @@ class Choice(Match, total=False):
     skip_unreadable: bool | None
 
 
-class Import(Time, total=False):
+class Money(Time, total=False):
+    currency: str | None
+    rates: Mapping[str, float] | None
+
+
+class Import(Money, total=False):
     replace: bool | None
     columns: Mapping[str, Mapping[str, str]] | None
     exported_at: date | str | None
 
 
-class Measure(Match, Time, total=False):
+class Measure(Match, Money, total=False):
     time_column: str | None
     window_days: int | None

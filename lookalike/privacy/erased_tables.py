@@ -41,7 +41,8 @@ def erase(store: Store, old: Dataset, matches: Matches, records: pl.DataFrame) -
         tables.BLOCKED_FILE: blocklist.with_keys(keys, forgotten=True).lazy(),
         tables.OPT_OUTS_FILE: opt_outs.without(old, records["person"], theirs, erased=True).lazy(),
     }
-    for name in (tables.CONTACT_KEYS_FILE, tables.IMPRESSIONS_FILE, *event_files(old)):
+    taken_off = [tables.TAKEN_OFF_FILE] * (old.version / tables.TAKEN_OFF_FILE).exists()
+    for name in (tables.CONTACT_KEYS_FILE, tables.IMPRESSIONS_FILE, *taken_off, *event_files(old)):
         rows = pl.scan_parquet(old.version / name, glob=False)
         if rows.select(gone.any()).collect(engine="streaming").item():
             changed[name] = rows.filter(~gone.fill_null(False))

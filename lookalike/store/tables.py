@@ -16,6 +16,7 @@ CONTACT_KEYS_FILE = "contact_keys.parquet"
 BLOCKED_FILE = "blocked.parquet"
 FILES = (PEOPLE_FILE, PROFILES_FILE, ITEMS_FILE, IMPRESSIONS_FILE, CONTACT_KEYS_FILE, BLOCKED_FILE)
 OPT_OUTS_FILE = "opt_outs.parquet"  # once anyone has opted out: their details, for the exclusion file
+TAKEN_OFF_FILE = "taken_off.parquet"  # person, amount: what was ordered and not kept, once there is any
 EVENTS_FOLDER = "events"  # each part is sorted by person, timestamp and item
 # Seeds, audiences and logged exports keep their people under these names, which is how an erasure finds them all.
 MEMBERS_FILE, EDITS_FILE = "members.parquet", "edits.parquet"
@@ -72,6 +73,7 @@ LOGGED_EVENTS = pl.Schema(
         "status": pl.String(),  # paid, unpaid, failed, cancelled or refunded; null where the file does not say
         "is_return": pl.Boolean(),
         "refunded": pl.Float64(),  # the line's share of what has gone back of its order
+        "rate": pl.Float64(),  # what makes the workspace's currency of the row's amounts; null where they are in it
         "updated_at": TIME,
         "states_order": pl.Boolean(),  # the file has all of this order, so it replaces what older files said
         "batch": pl.Int32(),  # the file, where an entry joins several

@@ -122,9 +122,12 @@ def show_import(terminal: Terminal, report: ImportReport) -> None:
         if file.other_columns:
             terminal.say(f"  Other columns: {', '.join(file.other_columns)}")
         terminal.details(f"Skipped {rows:,}: {reason}" for reason, rows in file.skipped.items())
-        terminal.details(file.notes)
+        terminal.details([file.money.sentence(), *file.notes] if file.money else file.notes)
         terminal.say()
     terminal.say(f"The workspace holds {totals(report)}.")
+    if any(file.money for file in report.files):
+        net = f"{report.total_value:,.2f} {report.currency or ''}".rstrip()
+        terminal.say(f"In all: gross {report.gross_value:,.2f}, taken off {report.taken_off:,.2f}, net {net}.")
 
 
 def totals(report: Totals) -> str:

@@ -20,17 +20,19 @@ STATUS_WORDS = {
     CANCELLED: r"^(wc |order |payment )?(cancel\w*|void(ed)?|(in )?(trash|bin)|trashed|binned|deleted|reversed|removed"
     r"|spam|(suspected )?fraud(ulent)?)( order| by .*)?$"
     r"|^(storn|annul|anulad|geannuleerd|abgebrochen)",
-    FAILED: r"^(wc |order |payment )?(failed|declined|denied|rejected|blocked|refused|bounced|uncollectible)( order| by .*)?$"
+    FAILED: r"^(wc |order |payment )?(failed|declined|denied|rejected|blocked|refused|bounced"
+    r"|uncollectible)( order| by .*)?$"
     r"|^(fehlgeschlagen|échou|fallid|fallit|mislukt)",
     UNPAID: r"^(wc |order |payment )?(expired|unpaid|not paid|(checkout |auto )?draft"
-    r"|pending( payment| paypal)?|awaiting payment|on hold|holded|abandoned|incomplete|uncaptured|overdue|past due"
+    r"|pending( payment| paypal)?|awaiting payment|on hold|holded|abandoned|incomplete"
+    r"|uncaptured|overdue|past due"
     r"|requires (payment method|action|confirmation|capture)|manual verification required|quote|pledged)( order| by .*)?$"
     r"|^(unbezahlt|ausstehend|impay|en attente|pendiente)",
 }
 # The types of the rows of a ledger. A column that has none of the first kind is about something else.
 LEDGER_WORDS = (
-    r"\b(payment|charge|sales?|invoice|order|purchase|refund|credit ?(note|memo)|charge ?back|payout|withdrawal|donation"
-    r"|rechnung|gutschrift|facture)\b|zahlung"
+    r"\b(payment|charge|sales?|invoice|order|purchase|refund|credit ?(note|memo)|charge ?back|payout|withdrawal"
+    r"|donation|rechnung|gutschrift|facture)\b|zahlung"
 )
 RETURN_TYPES = (
     r"^((partial|full|payment|sales|order|customer) )?(refund|return|reversal)( receipt)?$|^(charge ?back|dispute)$"
@@ -38,9 +40,11 @@ RETURN_TYPES = (
 )
 NON_SALE_TYPES = (
     r"\b(fees?|payouts?|withdrawal|transfer|currency conversion|hold|release|reserve|authori[sz]ation|top ?up"
-    r"|(bank|card) deposit|add funds|account correction|estimate|quote|pro ?forma|shopping cart item|invoice (sent|item))\b"
+    r"|(bank|card) deposit|add funds|account correction|estimate|quote|pro ?forma|shopping cart item"
+    r"|invoice (sent|item))\b"
     r"|gebühr|abbuchung|auszahlung|währungsumrechnung|einbehaltung"
 )
+LOST_DISPUTE = r"\blost\b|^(charge refunded|charged? ?back|accepted|true|yes|y|1)$"
 MEMBERSHIP_WORDS = (
     r"^(wc )?((in)?active?|(in)?aktiv|(in)?actif|(in)?activo|lapsed|churned|paused|frozen|trial(ing)?|current)$"
 )

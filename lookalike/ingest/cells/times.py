@@ -9,6 +9,7 @@ import polars as pl
 from babel.dates import get_month_names
 
 from lookalike.ingest.cells.text import as_text, unguarded
+from lookalike.ingest.cells.zones import ZONE_MINUTES, Zone
 from lookalike.ingest.options import DateOrder
 from lookalike.store import TIME
 
@@ -16,14 +17,9 @@ WRITTEN = (
     r"^(?:\p{L}+\.?,? )??(?<a>\d{1,4}|\p{L}{3,})(?:st|nd|rd|th)?(?:[-./ 年년]+| de )"
     r"(?<b>\d{1,2}|\p{L}{3,})(?:st|nd|rd|th)?(?:[-./, 月월]+| de )(?<c>\d{1,4})[.日일]?"
     r"(?:(?:[t, ]+| at | - )(?<hour>\d{1,2})(?:[:.h](?<minute>\d\d))?(?:[:.](?<second>\d\d)(?:[.,](?<part>\d+))?)?"
-    r" ?(?:(?<half>[ap])\.? ?m\.?)?(?: uhr)? ?(?<zone>z|utc|gmt|[ecmp][sd]t|ces?t|bst|jst|kst)?"
+    rf" ?(?:(?<half>[ap])\.? ?m\.?)?(?: uhr)? ?(?<zone>{'|'.join(ZONE_MINUTES)})?"
     r" ?(?:(?<sign>[-+])(?<hours>\d\d?):?(?<minutes>\d\d)?)?(?: [a-z]{3,4})?)?$"
 )
-ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "jst": 9, "kst": 9} | {
-    f"{zone}{season}t": hours + (season == "d")
-    for zone, hours in {"e": -5, "c": -6, "m": -7, "p": -8}.items()
-    for season in "sd"
-}
 MONTH_LANGUAGES = ("nl", "pt", "it", "es", "fr", "de", "en_GB", "en")
 ISO = r"^\d{4}-\d\d-\d\d"
 COMPACT = r"^(\d{4})(\d\d)(\d\d)[t ](\d\d):?(\d\d):?"
@@ -40,7 +36,7 @@ class TimeReading:
     """None where the dates fit both orders, or contradict each other."""
     size: float
     """A typical numeric time, which tells days from seconds and milliseconds."""
-    timezone: str
+    timezone: Zone
     shown: bool = False
     """The order was given, or some dates fit only it."""
 
@@ -86,8 +82,10 @@ def read_times(cells: pl.Series, reading: TimeReading) -> pl.Series:
     return times.fill_null(texts.replace_strict(rest, _from_words(rest, reading), default=None, return_dtype=TIME))
 
 
-def _from_local(times: pl.Series, timezone: str) -> pl.Series:
+def _from_local(times: pl.Series, timezone: Zone) -> pl.Series:
     """An hour that the clocks skip is read as the hour after it."""
+    if isinstance(timezone, int):
+        return times.dt.offset_by(f"{-timezone}m").dt.replace_time_zone("UTC")
     placed = times.dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
     if placed.null_count() > times.null_count():
         later = times.dt.offset_by("1h").dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
@@ -153,7 +151,7 @@ def _from_words(texts: pl.Series, reading: TimeReading) -> pl.Series:
     part = pl.col("part").fill_null("").str.pad_end(6, "0").str.head(6)
     written = pl.format("{}-{}-{} {}:{}:{}.{}", year, month, day, *clock, part)
     offset = (number("hours") * 60 + number("minutes").fill_null(0)) * (1 - 2 * (pl.col("sign") == "-").cast(pl.Int64))
-    offset = offset.fill_null(pl.col("zone").replace_strict(ZONE_HOURS, default=None, return_dtype=pl.Int64) * 60)
+    offset = offset.fill_null(pl.col("zone").replace_strict(ZONE_MINUTES, default=None, return_dtype=pl.Int64))
     local = written.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
     read = _parts(texts).select(local=local, utc=(local - pl.duration(minutes=offset)).dt.replace_time_zone("UTC"))
     return read["utc"].fill_null(_from_local(read["local"], reading.timezone))

@@ -86,7 +86,7 @@ def guess_mapping(sheet: Sheet, table: str, named: dict[str, str], earlier: Mapp
         if len(emails) == 1 and (table == "users" or "user_id" not in mapping):
             mapping["email"] = emails[0]
     if table == "events":
-        settle_order_columns(sheet, mapping, named)
+        settle_order_columns(sheet, mapping, named, earlier)
     return {column: mapping[column] for column in HEADERS[table] if column in mapping}
 
 

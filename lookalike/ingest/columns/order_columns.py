@@ -1,6 +1,7 @@
 """The guesses about an events file that depend on its other columns."""
 
 import re
+from collections.abc import Mapping
 
 from lookalike.ingest.cells.numbers import decimal_marks, read_numbers
 from lookalike.ingest.columns.headers import HEADERS, LINE, NAMES, has_hint, is_hint, plain_header
@@ -9,12 +10,18 @@ from lookalike.ingest.sources.sheet import Sheet
 CENT = 0.011
 
 
-def settle_order_columns(sheet: Sheet, mapping: dict[str, str], named: dict[str, str]) -> None:
-    """Changes the guesses in `mapping`. What the user has named stays."""
+def settle_order_columns(
+    sheet: Sheet, mapping: dict[str, str], named: dict[str, str], earlier: Mapping[str, str]
+) -> None:
+    """Changes the guesses in `mapping`. What the user has named stays, and so does what an `earlier` file showed."""
     guess = dict(mapping)
+    # A few rows may not show what the cells of a whole export did.
+    shown = {"value": earlier["value"]} if earlier.keys() >= {"value", "unit_price"} else {}
+    if earlier and is_hint(mapping.get("title"), "free_text") and "item_id" not in mapping:
+        shown["title"] = earlier.get("title", "")
     for step in (_item, _order_number, _amounts, _statuses):
         step(sheet, guess)
-        guess = {column: header for column, header in (guess | named).items() if header}
+        guess = {column: header for column, header in (guess | shown | named).items() if header}
         guess = {c: header for c, header in guess.items() if c in named or header not in named.values()}
     mapping.clear()
     mapping.update(guess)

@@ -19,6 +19,12 @@ class Reading(BaseModel):
     date_order: DateOrder | None = None
     decimal: Decimal | None = None
     country: str | None = None
+    currency: str | None = None
+    """Of amounts that name none."""
+    kept_in: str | None = None
+    """The currency that the amounts count in, if the file named any."""
+    rates: dict[str, float] = {}
+    """What other currencies are worth in that one."""
 
 
 def earlier_reading(readings: Sequence[Reading], table: str, headers: list[str]) -> Reading:

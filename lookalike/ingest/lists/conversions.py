@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import Path
 from typing import get_args
 
 import polars as pl
@@ -12,15 +11,17 @@ from lookalike.ingest.cells.event_kinds import OTHER_WEIGHT, event_weight
 from lookalike.ingest.cells.times import read_times, time_reading
 from lookalike.ingest.cells.yes_no import is_marked, words
 from lookalike.ingest.columns.headers import plain_header
+from lookalike.ingest.inputs.given import Given, name_of
 from lookalike.ingest.lists.matching import match_people
 from lookalike.ingest.log.import_log import ImportLog
 from lookalike.ingest.options import DateOrder, ImportOptions, MeasureOptions
 from lookalike.ingest.rows.skipping import BAD_AMOUNT
 from lookalike.ingest.rows.table_file import TableFile
 from lookalike.ingest.sources.sheet import Sheet
+from lookalike.ingest.tables.events.exchange import Exchange, currencies_in, with_rates
 from lookalike.ingest.tables.events.order_lines import with_order_fields, with_orders_settled
 from lookalike.ingest.tables.events.returns import net_of_returns
-from lookalike.ingest.tables.events.typed_rows import COUNTS, RETURN, WHY_NO_EVENT, decimal_of, typed_rows
+from lookalike.ingest.tables.events.typed_rows import COUNTS, NO_SALE, RETURN, WHY_NO_EVENT, decimal_of, typed_rows
 from lookalike.store import Dataset, Store
 
 # Headers that only a file of conversions has. They come before those of orders.
@@ -43,25 +44,25 @@ class Conversions:
     notes: list[str]
 
 
-def read_conversions(store: Store, dataset: Dataset, path: Path, options: MeasureOptions) -> Conversions:
-    matches = match_people(store, dataset, path, options.model_copy(update={"value_column": ""}))
+def read_conversions(store: Store, dataset: Dataset, given: Given, options: MeasureOptions) -> Conversions:
+    matches = match_people(store, dataset, given, options.model_copy(update={"value_column": ""}))
     written = matches.rows["cells"].struct.unnest()
-    file = _as_orders(store, path.name, written, options)
+    file = _as_orders(store, name_of(given), written, options)
     cells = with_order_fields(file).collect()
     rows = typed_rows(file, cells, decimal_of(file))
     rows = rows.with_columns(matches.rows["person"], matches.rows["reason"], converted=_converted(written))
     if options.value_column and not rows["value"].count():
-        raise InputError(f"The column {options.value_column!r} of {path.name} holds no numbers. Name another.")
+        raise InputError(f"The column {options.value_column!r} of {file.sheet.name} holds no numbers. Name another.")
     rows = with_orders_settled(file, _with_buyers(rows).lazy()).collect()
     has_times = "timestamp" in file.mapping
     rows = _with_reasons(rows, has_times)
-    kept = _net(rows.filter(pl.col("reason").is_null() | (pl.col("reason") == RETURN)))
+    kept = _net(_in_one_currency(store, file, rows.filter(pl.col("reason").is_null() | (pl.col("reason") == RETURN))))
     skipped = dict(rows["reason"].drop_nulls().value_counts().sort("reason").rows())
     if returned := rows["reason"].null_count() - len(kept):
         skipped["bought, and then returned in full"] = returned
     if kept.is_empty():
         causes = "; ".join(f"{count:,} {reason}" for reason, count in skipped.items())
-        raise InputError(f"No row of {path.name} can be used: {causes}.")
+        raise InputError(f"No row of {file.sheet.name} can be used: {causes}.")
     columns = matches.report.columns | {name: file.mapping[name] for name in SHOWN if name in file.mapping}
     columns |= {"value": columns["unit_price"]} if "unit_price" in columns and "value" not in columns else {}
     columns |= {"time": file.mapping["timestamp"]} if has_times else {}
@@ -69,6 +70,17 @@ def read_conversions(store: Store, dataset: Dataset, path: Path, options: Measur
     precision = timedelta(days=has_times and (local == local.dt.truncate("1d")).all())
     found = kept.select("person", "value", *[pl.col("timestamp").alias("time")] * has_times)
     return Conversions(found, precision, skipped, columns, matches.report.notes + file.sheet.notes)
+
+
+def _in_one_currency(store: Store, file: TableFile, rows: pl.DataFrame) -> pl.DataFrame:
+    """Conversions are added only to one another, so a file in one currency needs no rate."""
+    found = currencies_in(rows.lazy())
+    exchange = Exchange(file, ImportLog.current(store), found)
+    if len(exchange.own) < 2 and not exchange.own & exchange.known.keys():
+        return rows
+    rows = with_rates(rows.lazy(), exchange.rates()).collect()
+    file.sheet.notes += exchange.notes()
+    return rows.with_columns(pl.col("value", "refunded") * pl.col("rate").fill_null(1))
 
 
 def _as_orders(store: Store, name: str, written: pl.DataFrame, options: MeasureOptions) -> TableFile:
@@ -79,7 +91,8 @@ def _as_orders(store: Store, name: str, written: pl.DataFrame, options: MeasureO
         column: _first_of(written, OWN_HEADERS[column]) if given is None else given for column, given in named.items()
     }
     named |= {"unit_price": ""} if options.value_column == "" else {}
-    reading = options.model_dump(include={"timezone", "date_order", "decimal"}, exclude_unset=True)
+    named |= {"deal_stage": ""}  # stages are read below
+    reading = options.model_dump(include={"timezone", "date_order", "decimal", "currency", "rates"}, exclude_unset=True)
     columns = {"events": {column: header for column, header in named.items() if header is not None}}
     file = TableFile(sheet, "events", ImportOptions.of(columns=columns, **reading), ImportLog.current(store).readings())
     if "timestamp" not in file.mapping and options.time_column is None:
@@ -114,6 +127,7 @@ def _with_reasons(rows: pl.DataFrame, has_times: bool) -> pl.DataFrame:
         is_purchase=is_purchase | is_other,
         reason=pl.coalesce(
             pl.when(pl.col("person").is_null()).then("reason"),
+            pl.when("is_no_sale").then(pl.lit(NO_SALE)),
             WHY_NO_EVENT,
             pl.when(~is_purchase & ~is_other).then(pl.lit("not a purchase")),
             pl.when(~pl.col("converted")).then(pl.lit("did not convert")),

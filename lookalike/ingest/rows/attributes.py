@@ -40,8 +40,9 @@ def attribute_names(file: TableFile, stored: pl.Schema) -> dict[str, str]:
     spellings = {name.casefold(): name for name in stored}
     for header in file.report.other_columns:
         cells = sheet.sample_text(header).drop_nulls()
-        phones = plain_header(header) in PHONE and cells.str.contains(r"(\d.*){7}").any()
-        if file.table != "items" and (holds_emails(sheet, header) or plain_header(header) in EMAIL or phones):
+        plain = {plain_header(header), plain_header(header.rpartition(".")[2])}
+        phones = plain & {*PHONE} and cells.str.contains(r"(\d.*){7}").any()
+        if file.table != "items" and (holds_emails(sheet, header) or plain & {*EMAIL} or phones):
             file.report.note(f"The column {header!r} holds contact details, and was not stored.")
         elif not (re.fullmatch(r"column \d+|Unnamed: 0|__index_level_0__", header) and _is_index(cells)):
             name = header if header in stored else spellings.get(header.casefold(), header)

@@ -4,6 +4,7 @@ import polars as pl
 
 from lookalike.common import InputError
 from lookalike.ingest.cells.text import SCIENTIFIC_REASON
+from lookalike.ingest.log.entries import Entry
 from lookalike.ingest.rows.table_file import TableFile
 from lookalike.people import FORGOTTEN, IDENTIFIERS
 
@@ -13,6 +14,7 @@ OVERFLOW = "more cells than the header has"
 RUINED_ID = f"id {SCIENTIFIC_REASON}"
 NO_TIME, BAD_TIME, BAD_AMOUNT = "no time", "a time that cannot be read", "an amount that cannot be read"
 UNREADABLE = (OVERFLOW, RUINED_ID, NO_TIME, BAD_TIME, BAD_AMOUNT)
+FEW_ROWS = 20
 NAMES_NOBODY = pl.all_horizontal(pl.col(IDENTIFIERS).is_null())
 
 
@@ -26,12 +28,14 @@ def without_faults(file: TableFile, rows: pl.DataFrame, faults: Faults) -> pl.Da
     return rows.filter(pl.col("reason").is_null()).drop("reason")
 
 
-def require_rows(file: TableFile) -> None:
-    """A file that gives nothing, or is mostly unreadable, was damaged or misread."""
+def require_rows(file: TableFile, entry: Entry) -> None:
+    """A file that gives nothing, or is mostly unreadable, was damaged or misread. A sync's few new rows may be so."""
+    if entry.continues_query and file.report.rows <= FEW_ROWS:
+        return
     skipped, name = file.report.skipped, file.sheet.name
     causes = "; ".join(f"{reason} ({count:,})" for reason, count in skipped.items())
     only_erased = skipped.keys() == {FORGOTTEN} and not file.options.replace
-    if sum(skipped.values()) == file.report.rows and not only_erased:
+    if sum(skipped.values()) == file.report.rows and not (only_erased or entry.continues_query):
         raise InputError(f"No row of {name} can be used: {causes}. Check the columns, or use --column.")
     if 2 * sum(skipped.get(reason, 0) for reason in UNREADABLE) > file.report.rows:
         raise InputError(

@@ -8,12 +8,14 @@ import polars as pl
 
 from lookalike.common import InputError
 from lookalike.ingest.cells.numbers import decimal_marks, only_mark
-from lookalike.ingest.cells.text import as_text
+from lookalike.ingest.cells.text import NOTHING, as_text, quoted, unless
 from lookalike.ingest.cells.times import TimeReading, plausible, read_times, time_reading
+from lookalike.ingest.cells.zones import Zone, zone_named
 from lookalike.ingest.columns.consent_columns import ConsentColumn, find_consent
 from lookalike.ingest.columns.consent_headers import date_columns
 from lookalike.ingest.columns.mapping import contradicted, guess_mapping, named_columns
 from lookalike.ingest.columns.readings import Reading, earlier_reading
+from lookalike.ingest.columns.units import zone_words
 from lookalike.ingest.options import Decimal, ImportOptions, Table
 from lookalike.ingest.reports import FileReport
 from lookalike.ingest.sources.sheet import BATCH_ROWS, Sheet
@@ -36,21 +38,24 @@ class TableFile:
             if column in guesses:
                 sheet.notes.append(f"The column {self.mapping.pop(column)!r} was not taken for {column}: {cause}.")
                 self.named[column] = ""
-        chosen = options.model_dump(include={"timezone", "date_order", "decimal", "country"}, exclude_unset=True)
+        remembered = {"timezone", "date_order", "decimal", "country", "currency"}
+        chosen = options.model_dump(include=remembered, exclude_unset=True)
         settled = {"headers": sheet.headers, "named": self.named, "mapping": self.mapping}
         self.reading = earlier.model_copy(update=chosen | settled)
         kept = [f"time zone {earlier.timezone}"] * (earlier.timezone != "UTC" and "timezone" not in chosen)
         kept += [f"country {earlier.country}"] * bool(earlier.country and "country" not in chosen)
+        kept += [f"currency {earlier.currency}"] * bool(earlier.currency and "currency" not in chosen)
         kept += ["choice of columns"] * bool(earlier.named.keys() - given.keys())
         if kept:
             sheet.notes.append(f"Read like the last file with these columns, with its {' and '.join(kept)}.")
 
     def corrects(self, reading: Reading) -> bool:
         """Is the same file read otherwise this time?"""
-        given = self.options.model_fields_set & {"date_order", "decimal", "country"}
+        given = self.options.model_fields_set & {"date_order", "decimal", "country", "currency"}
         names = ("mapping", "named", "timezone", *given)
         differs = any(getattr(self.reading, name) != getattr(reading, name) for name in names)
-        return differs or bool(self.options.exported_at)
+        rates = (reading.rates.get(code, rate) != rate for code, rate in self.options.rates.items())
+        return differs or any(rates) or bool(self.options.exported_at)
 
     @cached_property
     def consent_columns(self) -> list[ConsentColumn]:
@@ -107,7 +112,8 @@ class TableFile:
     def _time_cells(self, cells: pl.DataFrame) -> pl.Series:
         if "time_of_day" not in self.mapping:
             return self.column(cells, "timestamp")
-        dates = self.text(cells, "timestamp").str.replace(r"[ T]00:00:00(\.0+)?$", "")
+        dates = self.text(cells, "timestamp").str.replace(r"[ T]0?0:00(:00(\.0+)?)?$", "")
+        dates = dates.str.replace(r"^((?:19|20)\d\d)([01]\d)([0-3]\d)$", "${1}-${2}-${3}")
         clocks = self.text(cells, "time_of_day").str.replace(r"^1899-12-3. ", "")
         return (dates + " " + clocks).set(dates.str.contains(r":|^\d+$").fill_null(False), None).fill_null(dates)
 
@@ -123,13 +129,37 @@ class TableFile:
         return reading
 
     def times(self, cells: pl.DataFrame) -> pl.Series:
-        return plausible(read_times(self._time_cells(cells), self._time_reading)).alias("timestamp")
+        return self._in_zones(self._time_cells(cells), cells, "timestamp", "time_of_day").alias("timestamp")
+
+    def _in_zones(self, times: pl.Series, cells: pl.DataFrame, *columns: str) -> pl.Series:
+        """A time's own offset counts first, then a zone in its header, then its row's zone, then the file's."""
+        reading, usual = self._time_reading, self.reading.timezone
+        for words in (zone_words(self.mapping.get(column, "")) for column in columns):
+            if (zone := zone_named(words, usual)) is not None and not words.isdigit():
+                return plausible(read_times(times, replace(reading, timezone=zone)))
+        if "time_zone" not in self.mapping:
+            return plausible(read_times(times, reading))
+        rows = pl.DataFrame({"time": times, "zone": unless(self.text(cells, "time_zone"), NOTHING)}).with_row_index()
+        parts = [
+            part.select("index", time=read_times(part["time"], replace(reading, timezone=self._zone(name))))
+            for (name,), part in (rows.partition_by("zone", as_dict=True) or {(None,): rows}).items()
+        ]
+        return plausible(pl.concat(parts).sort("index")["time"])
+
+    def _zone(self, name: object) -> Zone:
+        zone = self.reading.timezone if name is None else zone_named(str(name), self.reading.timezone)
+        if zone is None and self.reading.timezone == "UTC" and "timezone" not in self.options.model_fields_set:
+            raise InputError(
+                f"The column {self.mapping['time_zone']!r} of {self.sheet.name} has {quoted(str(name))}, which is not "
+                "known as one time zone. Give the zone of such rows with --timezone."
+            )
+        return self.reading.timezone if zone is None else zone
 
     def other_times(self, cells: pl.DataFrame, name: str) -> pl.Series:
         """A further column of times, which is written as the first one is."""
         if name not in self.mapping:
             return pl.repeat(None, len(cells), dtype=TIME, eager=True).alias(name)
-        return plausible(read_times(self.column(cells, name), self._time_reading)).alias(name)
+        return self._in_zones(self.column(cells, name), cells, name).alias(name)
 
     def batches(self, cells: pl.LazyFrame) -> Iterable[pl.DataFrame]:
         return cells.collect_batches(chunk_size=min(BATCH_ROWS, 20 * BATCH_ROWS // len(self.sheet.headers)))

@@ -6,6 +6,7 @@ from lookalike.common import InputError
 from lookalike.ingest.cells.text import SCIENTIFIC, quoted, read_ids, unless
 from lookalike.ingest.cells.yes_no import truth, words
 from lookalike.ingest.log.entries import Entry
+from lookalike.ingest.log.import_log import IMPRESSION_ROWS_FILE
 from lookalike.ingest.log.writer import LogWriter
 from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport
 from lookalike.ingest.rows import skipping
@@ -35,7 +36,7 @@ def enter_impressions(
         skipping.BAD_TIME: file.column(cells, "timestamp").is_not_null() & rows["timestamp"].is_null(),
     }
     rows = skipping.without_faults(file, rows, faults)
-    skipping.require_rows(file)
+    skipping.require_rows(file, entry)
     claims = rows.select(IDENTIFIERS).unique().filter(~NAMES_NOBODY)
     claims = claims.with_columns(identity.resolve(registry, claims))
     rows = rows.join(claims, on=IDENTIFIERS, how="left", nulls_equal=True, maintain_order="left")
@@ -44,6 +45,8 @@ def enter_impressions(
         context.append(unless(read_ids(file.column(cells, "event_id")), SCIENTIFIC))
     fixed = rows.with_columns(catalogue.resolve(rows["item_id"])).select(tables.IMPRESSIONS.names())
     log.write(entry, tables.IMPRESSIONS_FILE, fixed.with_columns(column.gather(rows["row"] - 1) for column in context))
+    if entry.source:
+        log.write(entry, IMPRESSION_ROWS_FILE, rows.select("person", "row"))
     log.write(entry, tables.ITEMS_FILE, fixed.select("item").drop_nulls().unique())
 
 

@@ -46,7 +46,7 @@ def enter_items(file: TableFile, log: LogWriter, entry: Entry, catalogue: ItemCa
     ids = item_ids(file, cells)
     faults: Faults = {OVERFLOW: cells["overflow"], NO_ITEM: ids.is_null(), RUINED_ID: ids.str.contains(SCIENTIFIC)}
     rows = without_faults(file, pl.DataFrame([cells["row"], ids]), faults)
-    require_rows(file)
+    require_rows(file, entry)
     numbers = catalogue.resolve(rows["item_id"])
     own = [_described(file, cells, name) for name in ("title", "category") if name in file.mapping]
     own += read_attributes(file, cells, tables.ITEMS if entry.replace else catalogue.items.schema)

@@ -11,6 +11,7 @@ from lookalike.ingest.columns.headers import HEADERS
 from lookalike.ingest.columns.mapping import header_test, require
 from lookalike.ingest.columns.readings import Reading
 from lookalike.ingest.columns.wrong_table import refuse_other_table
+from lookalike.ingest.inputs.given import Given
 from lookalike.ingest.log.import_log import ImportLog
 from lookalike.ingest.options import ImportOptions, Table
 from lookalike.ingest.rows.table_file import TableFile
@@ -18,12 +19,14 @@ from lookalike.ingest.sources.choosing import open_sheet
 from lookalike.ingest.tables.events.typed_rows import only_takes_back
 
 
-def open_table(path: Path, table: str, options: ImportOptions, scratch: Path, readings: Sequence[Reading]) -> TableFile:
+def open_table(
+    given: Given, table: str, options: ImportOptions, scratch: Path, readings: Sequence[Reading]
+) -> TableFile:
     if table not in HEADERS:
         raise InputError(f"There is no table named {table!r}. Choose from {', '.join(HEADERS)}.")
     named = [options.columns.get(cast(Table, table), {}), *(each.named for each in readings if each.table == table)]
     most_bytes = limits.TABLE_BYTES if table in ("users", "items") else None
-    sheet = open_sheet(path, scratch, header_test(header for each in named for header in each.values()), most_bytes)
+    sheet = open_sheet(given, scratch, header_test(header for each in named for header in each.values()), most_bytes)
     return TableFile(sheet, cast(Table, table), options, readings)
 
 

@@ -1,12 +1,12 @@
 """Reads rows that are like impressions, for a click model to score."""
 
 from collections.abc import Collection
-from pathlib import Path
 
 import polars as pl
 
 from lookalike.common import InputError
 from lookalike.ingest.cells.text import NOTHING, read_ids, unless
+from lookalike.ingest.inputs.given import Given
 from lookalike.ingest.log.import_log import ImportLog
 from lookalike.ingest.options import ImportOptions
 from lookalike.ingest.rows.attributes import attribute_names, read_as
@@ -18,7 +18,12 @@ from lookalike.store import Dataset, Store
 
 
 def read_unlabelled(
-    store: Store, dataset: Dataset, path: Path, options: ImportOptions, schema: pl.Schema, needed: Collection[str] = ()
+    store: Store,
+    dataset: Dataset,
+    given: Given,
+    options: ImportOptions,
+    schema: pl.Schema,
+    needed: Collection[str] = (),
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Every row of a file, in order, twice: as it was written, and as impressions are stored but without `clicked`.
 
@@ -26,7 +31,7 @@ def read_unlabelled(
     Unknown people and items, and cells that do not fit their column's type, are null.
     """
     with store.draft("scratch") as scratch:
-        file = open_table(path, "impressions", options, scratch.path, ImportLog.current(store).readings())
+        file = open_table(given, "impressions", options, scratch.path, ImportLog.current(store).readings())
         sheet, cells = file.sheet, file.sheet.cells.collect()
         for column in needed:
             if column not in file.mapping and not (column == "user_id" and "email" in file.mapping):

@@ -21,7 +21,7 @@ from lookalike.store import tables
 def enter_users(file: TableFile, log: LogWriter, entry: Entry, registry: Registry) -> pl.Series:
     """Returns the person of each usable row."""
     cells = file.sheet.cells.collect()
-    rows = _usable_rows(file, registry, cells)
+    rows = _usable_rows(file, entry, registry, cells)
     _check_ids(file, rows)
     rows = rows.with_columns(identity.resolve(registry, rows))
     own = read_attributes(file, cells, tables.PROFILES if entry.replace else registry.profiles.schema)
@@ -57,7 +57,7 @@ def account_for_users(file: TableFile, rows: pl.Series, before: list[pl.DataFram
     account(file.report, len(rows), len(persons) - len(known), changed, "repeats a person in this file")
 
 
-def _usable_rows(file: TableFile, registry: Registry, cells: pl.DataFrame) -> pl.DataFrame:
+def _usable_rows(file: TableFile, entry: Entry, registry: Registry, cells: pl.DataFrame) -> pl.DataFrame:
     if file.consent_columns and cells["overflow"].any():
         row = cells.filter("overflow")["row"][0]
         raise InputError(f"Data row {row} of {file.sheet.name} has {OVERFLOW}, so its consent is unclear. Mend it.")
@@ -80,7 +80,7 @@ def _usable_rows(file: TableFile, registry: Registry, cells: pl.DataFrame) -> pl
         "no id, email or phone": NAMES_NOBODY,
     }
     rows = without_faults(file, rows, faults)
-    require_rows(file)
+    require_rows(file, entry)
     return rows
 
 

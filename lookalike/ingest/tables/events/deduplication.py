@@ -3,6 +3,7 @@
 These are DuckDB queries over `rows`, some people's logged events with their entry's place, `ends_at` and `is_older`.
 """
 
+COUNTS_SQL = "NOT is_return AND coalesce(status, 'paid') = 'paid'"
 MINUTE = "epoch_us(timestamp) // 60000000"
 # An order moves through these in time, so of two exports of one age, the one that is further on is the newer.
 STAGE = "CASE WHEN status IN ('unpaid', 'failed') THEN 0 WHEN status IN ('cancelled', 'refunded') THEN 2 ELSE 1 END"
@@ -58,20 +59,23 @@ NEWEST_VERSIONS = """
             if(is_undone, arg_min(entry, place) FILTER (has_status), arg_min(entry, place)) AS newest_entry
         FROM ranked GROUP BY order_id, buyer
     )
-    SELECT entry, order_id, person, newest_entry, was_changed, is_undone,
+    SELECT entry, order_id, person, buyer, newest_entry, was_changed, is_undone,
         content <> any_value(content) FILTER (entry = newest_entry) OVER (PARTITION BY order_id, buyer) AS is_outdated
     FROM linked JOIN newest USING (order_id, buyer)
 """
 
 # Lines that only add to an order, as posted ones do, give way to a later export of it. Returns never do.
 NEWEST_ROWS = """
-    SELECT rows.* REPLACE (coalesce(value, last_value) AS value), was_changed
+    SELECT rows.* REPLACE (coalesce(value, last_value) AS value, if(value IS NULL, last_rate, rate) AS rate),
+        was_changed
     FROM rows JOIN newest_versions USING (entry, order_id, person)
     LEFT JOIN (  -- an export without prices wipes none
-        SELECT order_id, person, item, is_return, arg_max(value, (entry, "row")) AS last_value
-        FROM rows SEMI JOIN (FROM rows WHERE states_order AND value IS NULL) USING (order_id, person, item)
-        WHERE states_order GROUP BY ALL
-    ) USING (order_id, person, item, is_return)
+        SELECT order_id, person, item, is_return, arg_max(value, (entry, "row")) AS last_value,
+            arg_max(coalesce(rate, 1), (entry, "row")) AS last_rate
+        FROM rows SEMI JOIN (FROM rows WHERE states_order AND value IS NULL) USING (order_id, person)
+        WHERE states_order AND value IS NOT NULL GROUP BY ALL
+    ) priced ON (rows.order_id = priced.order_id AND rows.person = priced.person AND rows.is_return = priced.is_return
+        AND rows.item IS NOT DISTINCT FROM priced.item)
     WHERE states_order AND entry = newest_entry
     UNION ALL
     SELECT rows.*, false FROM rows
@@ -90,6 +94,8 @@ FIRST_OF_EACH_ID = f"""
     SELECT * FROM {{rows}} WHERE event_id IS NOT NULL
     QUALIFY row_number() OVER (PARTITION BY event_id, is_return ORDER BY {STAGE} DESC, entry, batch, "row") = 1
 """
+# All the syncs of one query are one file, in which identical rows are all kept.
+FILE = "if(query IS NULL, hash(entry, batch), hash(query)), logged_person"
 FACTS = "person, item, value, quantity, event_type, is_return"
 
 
@@ -102,7 +108,7 @@ def without_copies(rows: str, among: str, same: str, identified: str) -> str:
     # Numbering is slow, and only rows that come from more than one place can be copies.
     among += f""" AND hash({same}) IN (
         SELECT hash({same}) FROM {rows} WHERE {among} GROUP BY ALL
-        HAVING min(hash(entry, batch, logged_person)) <> max(hash(entry, batch, logged_person))
+        HAVING min(hash({FILE})) <> max(hash({FILE}))
     )"""
     return f"""
         SELECT * FROM {rows} WHERE NOT ({among})
@@ -111,7 +117,7 @@ def without_copies(rows: str, among: str, same: str, identified: str) -> str:
             SELECT *, if(
                 {identified},
                 row_number() OVER (PARTITION BY {same}, {identified} ORDER BY {order}),
-                row_number() OVER (PARTITION BY {same}, entry, batch, logged_person ORDER BY {identified} DESC, {order})
+                row_number() OVER (PARTITION BY {same}, {FILE} ORDER BY {identified} DESC, {order})
             ) AS nth FROM {rows} WHERE {among}
         ) QUALIFY row_number() OVER (PARTITION BY {same}, nth ORDER BY {STAGE} DESC, {identified} DESC, {order}) = 1
     """

@@ -74,6 +74,7 @@ def find_mended(file: TableFile, log: LogWriter, entry: Entry) -> None:
         return found.collect(engine="streaming").row(0)
 
     alike = [each for each in log.entries() if each.table == "events" and each.rows == file.report.rows]
+    alike = [each for each in alike if not (each.source and each.source.is_query)]
     for other in (each for each in alike if each.reading and each.position < entry.position):
         (events, amounts, priced), old = digests(entry), digests(other)
         if events == old[0] and amounts != old[1] and priced >= old[2]:

@@ -8,12 +8,14 @@ import polars as pl
 from lookalike.common import InputError
 from lookalike.ingest.log.entries import Entry
 from lookalike.ingest.log.writer import LogWriter
+from lookalike.ingest.reports import Money
 from lookalike.ingest.rows.skipping import require_rows
 from lookalike.ingest.rows.table_file import TableFile
 from lookalike.ingest.tables.consent_records import enter_consent
 from lookalike.ingest.tables.events.earlier_files import as_next_part, as_returns, earlier_buyers, find_mended
+from lookalike.ingest.tables.events.exchange import Exchange, currencies_in, with_rates
 from lookalike.ingest.tables.events.screening import usable_events
-from lookalike.ingest.tables.events.typed_rows import COUNTS, WHY_NO_EVENT
+from lookalike.ingest.tables.events.typed_rows import COUNTS, IS_RETURN, WHY_NO_EVENT
 from lookalike.ingest.tables.items import NO_ITEM, ItemCatalogue
 from lookalike.people import IDENTIFIERS, Registry, identity, last_said
 from lookalike.store import tables
@@ -26,13 +28,15 @@ def enter_events(
 ) -> None:
     """Only the distinct people and items are held in memory."""
     earlier = [other for other in log.in_force("events") if other is not entry]
-    rows = usable_events(file, registry, earlier_buyers(log, earlier, registry), scratch)
-    posted = log.begun.posted
+    rows, guests = usable_events(file, registry, earlier_buyers(log, earlier, registry), scratch)
+    posted, is_query = log.begun.posted, bool(entry.source and entry.source.is_query)
     if not posted:  # nobody is there to mend a posted batch, so its bad rows are only counted
-        require_rows(file)
-        _require_events(file, rows)
+        require_rows(file, entry)
+        if not entry.continues_query:
+            _require_events(file, rows)
     if sum(file.report.skipped.values()) == file.report.rows:
         return
+    rows = _in_one_currency(file, log, rows, guests)
     for reason, count in rows.group_by(reason=WHY_NO_EVENT).len().drop_nulls().sort("reason").collect().rows():
         file.report.skip(reason, count)
     entry.ends_at = file.options.exported_at or _latest_moment(rows)
@@ -41,19 +45,32 @@ def enter_events(
     rows = rows.join(people.lazy(), on=known_by, how="left", nulls_equal=True).join(items.lazy(), "item_id", "left")
     if posted:
         rows = rows.with_columns(pl.col("states_order") & ~COUNTS)  # an order's lines may be posted one by one
-    elif "order_id" in file.mapping:
+    elif "order_id" in file.mapping and not is_query:
         rows = as_next_part(log, entry, earlier, rows)
-    rows = as_returns(log, earlier, rows)
+    if not is_query:
+        rows = as_returns(log, earlier, rows)
     log.write(entry, PART, rows.with_columns(batch=entry.number).select(tables.LOGGED_EVENTS.names()))
-    if not posted:
+    if not posted and not is_query:
         find_mended(file, log, entry)
+
+
+def _in_one_currency(file: TableFile, log: LogWriter, rows: pl.LazyFrame, guests: pl.LazyFrame) -> pl.LazyFrame:
+    exchange = Exchange(file, log, currencies_in(rows))
+    rates = exchange.rates()
+    file.report.notes += exchange.notes()
+    if rates:
+        known = guests.filter(pl.col("currency").fill_null("").is_in([currency or "" for currency in rates]))
+        kept = (pl.col("value") - pl.col("refunded").fill_null(0)) * pl.col("rate").fill_null(1)
+        theirs = with_rates(known, rates).filter(COUNTS | IS_RETURN).select(kept.sum()).collect(engine="streaming")
+        file.report.money = Money(currency=exchange.kept_in, without_customer=round(theirs.item(), 6))
+    return with_rates(rows, rates)
 
 
 def _require_events(file: TableFile, rows: pl.LazyFrame) -> None:
     """A file of only refunds is fine, unless its sales were lost on the way or it is to replace the table."""
     is_needed = file.options.replace or NO_ITEM in file.report.skipped
     if is_needed and not rows.select(COUNTS.any()).collect(engine="streaming").item():
-        raise InputError(f"No row of {file.sheet.name} is a sale or another event with an item. Check the columns.")
+        raise InputError(f"No row of {file.sheet.name} is a sale or another event that can be used. Check the columns.")
 
 
 def _people(

@@ -8,7 +8,11 @@ from lookalike.ingest.rows.table_file import TableFile
 from lookalike.ingest.tables.events.typed_rows import COUNTS, IS_RETURN, STATUS
 from lookalike.people import IDENTIFIERS
 
-ORDER_FIELDS = (*IDENTIFIERS, "country", "timestamp", "time_of_day", "status", "cancelled", "updated_at")
+ORDER_FIELDS = (
+    *IDENTIFIERS,
+    *("country", "timestamp", "time_of_day", "time_zone", "updated_at", "currency"),
+    *("status", "payment_status", "paid", "cancelled"),
+)
 
 
 def with_order_fields(file: TableFile) -> pl.LazyFrame:
@@ -37,13 +41,25 @@ def with_order_fields(file: TableFile) -> pl.LazyFrame:
     return joined.with_columns(pl.coalesce(field, f"order_{field}") for field in fields)
 
 
+def heads_of_orders(rows: pl.LazyFrame) -> pl.Series:
+    """The rows without an item that give their order's total above or below its lines, and are no line themselves."""
+    order, value, row = pl.col("order_id"), pl.col("value"), pl.col("row")
+    bare = rows.filter(pl.col("item_id").is_null(), order.is_not_null(), COUNTS)
+    lines = rows.filter(pl.col("item_id").is_not_null(), COUNTS).join(bare, "order_id", "semi")
+    sums = lines.group_by("order_id").agg(worth=value.sum(), first=row.min())
+    more = (value - pl.col("worth")).round(2)
+    is_head = (more == 0) | ((more > 0) & (row < pl.col("first")))
+    heads = bare.join(sums, "order_id").filter(is_head, pl.col("quantity").is_null(), pl.col("worth") > 0)
+    return heads.select("row").collect(engine="streaming").to_series()
+
+
 def with_orders_settled(file: TableFile, rows: pl.LazyFrame) -> pl.LazyFrame:
     """Shares out an order's amounts, and finds refunds that follow it. `states_order` marks its own lines."""
     if is_order_total(file.sheet, file.mapping.get("value", "")):
         rows = _shared_among_lines(rows, "value")
     if "order_id" not in file.mapping:
         return rows.with_columns(states_order=False)
-    if "refunded" in file.mapping:
+    if "refunded" in file.mapping or "charged_back" in file.mapping:
         rows = _shared_among_lines(rows, "refunded")
     moment = pl.coalesce("updated_at", "timestamp")
     followed = rows.filter(IS_RETURN | STATUS.is_in([REFUNDED, CANCELLED])).select("order_id")

@@ -6,12 +6,18 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from lookalike.store import sql, tables
+from lookalike.store import Dataset, sql, tables
 
 COLUMNS = ", ".join(f'"{name}"' for name in tables.EVENTS)
 ORDER = '"person", "timestamp", "item", "value", "quantity", "event_type", "order_id", "event_id"'
 # Frequent small imports would slow every read, so all but the largest parts are joined now and then.
 MOST_PARTS, LARGE_PARTS = 24, 8
+
+
+def stored_taken_off(dataset: Dataset | None) -> pl.DataFrame:
+    if dataset and (dataset.version / tables.TAKEN_OFF_FILE).exists():
+        return pl.read_parquet(dataset.version / tables.TAKEN_OFF_FILE, glob=False)
+    return pl.DataFrame(schema={"person": pl.Int32, "amount": pl.Float64})
 
 
 def persons_in(parts: list[Path]) -> pl.Series:

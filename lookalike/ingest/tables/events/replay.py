@@ -9,13 +9,13 @@ import polars as pl
 
 from lookalike.ingest.cells.event_kinds import event_weight
 from lookalike.ingest.log.entries import Entry
-from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport
-from lookalike.ingest.tables.events import deduplication
+from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport, Money
+from lookalike.ingest.tables.events import deduplication, order_totals
+from lookalike.ingest.tables.events.deduplication import COUNTS_SQL
 from lookalike.ingest.tables.events.parts import scan_parts
 from lookalike.ingest.tables.events.returns import net_of_returns
 from lookalike.store import tables
 
-COUNTS_SQL = "NOT is_return AND coalesce(status, 'paid') = 'paid'"
 ROWS_AT_ONCE = 4_000_000
 OLDER_STATE = "an older state of an order"
 
@@ -25,12 +25,14 @@ LINKED = """
     UNION SELECT person FROM logged SEMI JOIN (FROM {rows} WHERE order_id IS NOT NULL) USING (order_id)
     UNION SELECT person FROM logged SEMI JOIN (FROM {rows} WHERE event_id IS NOT NULL) USING (event_id)
 """
+CONVERTED = "SELECT * REPLACE (if(rate IS NULL, value, round(value * rate, 6)) AS value)"
 # A refund column says how much has gone back so far, so the file that says most is the newest.
 REFUNDS = """
     SELECT person, order_id, item, min(since) AS timestamp, max(refunded) AS refunded FROM (
         SELECT person, order_id, if(order_id IS NULL, item, NULL) AS item, entry,
-            if(order_id IS NULL, timestamp, NULL) AS sold, min(timestamp) AS since, sum(refunded) AS refunded
-        FROM rows WHERE refunded > 0 GROUP BY ALL
+            if(order_id IS NULL, timestamp, NULL) AS sold, min(timestamp) AS since,
+            sum(refunded * coalesce(rate, 1)) AS refunded
+        FROM {rows} WHERE refunded > 0 GROUP BY ALL
     ) GROUP BY person, order_id, item, sold
 """
 
@@ -41,6 +43,8 @@ class LoggedEvents:
 
     entry: Entry
     parts: list[Path]
+    superseded: pl.DataFrame
+    """The batch and row of the earlier rows that a sync replaces."""
 
 
 class EventReplay:
@@ -53,13 +57,16 @@ class EventReplay:
         self.connection = connection
         self.may_repeat = len(merges) > 0 or len(logged) > 1 or any(each.entry.reading is None for each in logged)
         self._table("merges", merges)
-        self._view("logged", self._rows_of("in_force", logged))
+        self._view("ever_logged", self._rows_of("in_force", logged))
+        replaces = any(len(each.superseded) for each in logged)
+        self._view("logged", "FROM ever_logged" + ' ANTI JOIN in_force_superseded USING (batch, "row")' * replaces)
         self._view("rows", "FROM logged")
         self.is_everyone, self.compares_orders = True, False
 
     def narrow_to(self, changed: Sequence[LoggedEvents], persons: pl.Series) -> None:
         """Only the people whom these entries bear on, and `persons`."""
-        self._view("changed", self._rows_of("changing", changed))
+        replaced = 'FROM ever_logged SEMI JOIN changing_superseded USING (batch, "row")'
+        self._view("changed", f"{self._rows_of('changing', changed)} UNION ALL BY NAME {replaced}")
         self._table("merged", persons.to_frame("person"))
         self._save("affected", f"{LINKED.format(rows='changed')} UNION FROM merged")
         self._save("theirs", "FROM logged SEMI JOIN affected USING (person)")
@@ -74,16 +81,34 @@ class EventReplay:
         self._view("all_rows", "SELECT *, false AS was_changed FROM rows")
         step, self.compares_orders = "all_rows", bool(has_orders) and self.may_repeat
         if self.compares_orders:
+            [has_totals] = self._one(order_totals.HAS_BOTH)
+            if has_totals:
+                self._view("rows", f"FROM {self._save('renumbered', order_totals.UNDER_ORDERS_NUMBERS)}")
             self._compare_orders(new)
             step = self._save("newest", deduplication.NEWEST_ROWS)
+            if has_totals:
+                step = self._save("with_lines", order_totals.WITH_KNOWN_LINES)
         if has_ids:
             step = self._save("distinct_ids", deduplication.FIRST_OF_EACH_ID.format(rows=step))
         if self.compares_orders:
             step = self._save("distinct_lines", deduplication.without_copies_in_orders(step))
         if self.may_repeat:
             step = self._save("distinct_rows", deduplication.without_other_copies(step))
-        self._view("kept", f"FROM {step}" + " SEMI JOIN affected USING (person)" * (not self.is_everyone))
-        self._take_off_returns()
+        theirs = " SEMI JOIN affected USING (person)" * (not self.is_everyone)
+        self._view("kept", f"{CONVERTED} FROM {step}{theirs}")
+        self._take_off_returns("kept", "rows", "events")
+
+    def taken_off(self, before: pl.DataFrame) -> pl.DataFrame:
+        """person, amount: what each has ordered, less what the shop kept. `before` has it for the others."""
+        self._table("taken_before", before)
+        others = "" if self.is_everyone else "UNION ALL FROM taken_before ANTI JOIN affected USING (person)"
+        return self.connection.sql(f"""
+            SELECT person, round(sum(value), 6) AS amount FROM (
+                SELECT person, value FROM kept WHERE NOT is_return
+                    AND (NOT ({COUNTS_SQL}) OR person IN (FROM events_returners))
+                UNION ALL SELECT person, -value FROM events_netted
+            ) WHERE abs(value) <= {tables.LARGEST_AMOUNT} GROUP BY ALL HAVING amount <> 0 {others} ORDER BY person
+        """).pl()
 
     def _compare_orders(self, new: Sequence[Entry | None]) -> None:
         self._save("order_versions", deduplication.ORDER_VERSIONS)
@@ -93,21 +118,52 @@ class EventReplay:
                 self.connection.execute("UPDATE order_versions SET is_older = true WHERE entry = ?", [entry.position])
         self._save("newest_versions", deduplication.NEWEST_VERSIONS)
 
-    def _take_off_returns(self) -> None:
-        self._save("refunds", REFUNDS)
-        self._save("returners", "SELECT person FROM kept WHERE is_return UNION SELECT person FROM refunds")
-        self._save("netted", "FROM kept LIMIT 0")
-        [count] = self._one("SELECT count(*) FROM kept SEMI JOIN returners USING (person)")
+    def _take_off_returns(self, kept: str, rows: str, events: str) -> None:
+        """Makes the view `events` from `kept`. Refund columns are read from all of the `rows`."""
+        self._save("refunds", REFUNDS.format(rows=rows))
+        returners = self._save(
+            f"{events}_returners", f"SELECT person FROM {kept} WHERE is_return UNION SELECT person FROM refunds"
+        )
+        netted = self._save(f"{events}_netted", f"FROM {kept} LIMIT 0")
+        [count] = self._one(f"SELECT count(*) FROM {kept} SEMI JOIN {returners} USING (person)")
         batches = -(-count // ROWS_AT_ONCE)
         for batch in range(batches):
-            theirs = f"SEMI JOIN returners USING (person) WHERE person % {batches} = {batch}"
-            rows, refunds = (self.connection.sql(f"FROM {name} {theirs}").pl() for name in ("kept", "refunds"))
-            self._table("batch", net_of_returns(rows, refunds))
-            self.connection.execute("INSERT INTO netted BY NAME FROM batch")
-        self._view("events", f"FROM kept ANTI JOIN returners USING (person) WHERE {COUNTS_SQL} UNION ALL FROM netted")
+            theirs = f"SEMI JOIN {returners} USING (person) WHERE person % {batches} = {batch}"
+            lines, refunds = (self.connection.sql(f"FROM {name} {theirs}").pl() for name in (kept, "refunds"))
+            self._table("batch", net_of_returns(lines, refunds))
+            self.connection.execute(f"INSERT INTO {netted} BY NAME FROM batch")
+        others = f"FROM {kept} ANTI JOIN {returners} USING (person) WHERE {COUNTS_SQL}"
+        self._view(events, f"{others} UNION ALL FROM {netted}")
+
+    def _account_for_money(self, entry: Entry, money: Money) -> None:
+        """The file's rows are added up by themselves, so that the figures can be held against that file."""
+        own, events = "kept", "events"
+        if self.may_repeat:
+            self._view("own_rows", f"FROM rows WHERE entry = {entry.position}")
+            self._view("own", f"{CONVERTED} FROM ({deduplication.FIRST_OF_EACH_ID.format(rows='own_rows')})")
+            self._take_off_returns(own := "own", "own_rows", events := "own_events")
+        gross, unpaid, cancelled, kept, earlier = (round(amount or 0, 6) for amount in self._one(f"""
+            SELECT sum(value), sum(value) FILTER (status IN ('unpaid', 'failed')),
+                sum(value) FILTER (status = 'cancelled'), (SELECT sum(value) FROM {events}), (
+                    -- returns of what was bought in other files
+                    SELECT sum(value) FROM {own} ANTI JOIN (FROM {events} WHERE is_purchase) USING (person)
+                    ANTI JOIN (FROM {own} WHERE NOT is_return AND (order_id IS NULL OR {COUNTS_SQL})) USING (person)
+                    ANTI JOIN (FROM {own} WHERE NOT is_return) USING (person, order_id)
+                    SEMI JOIN (FROM kept WHERE NOT is_return AND entry <> {entry.position}) USING (person)
+                    WHERE is_return AND coalesce(status, 'paid') IN ('paid', 'refunded')
+                )
+            FROM {own} WHERE NOT is_return
+        """))  # fmt: skip
+        money.gross, money.net = gross, round(kept + earlier, 6)
+        money.taken_off = round(gross - money.net, 6)
+        went_back = round(money.taken_off - unpaid - cancelled, 6)
+        reasons = {"not paid": unpaid, "cancelled": cancelled, "refunded, returned or charged back": went_back}
+        money.reasons = {reason: amount for reason, amount in reasons.items() if amount}
 
     def account(self, entry: Entry, report: FileReport) -> None:
         """Say what became of the rows of a file that were events."""
+        if report.money:
+            self._account_for_money(entry, report.money)
         own = f"WHERE entry = {entry.position} AND {COUNTS_SQL}"
         read, repeats = self._one(f"SELECT count(*), count(event_id) - count(DISTINCT event_id) FROM rows {own}")
         [kept] = self._one(f"SELECT count(*) FROM kept {own}")
@@ -133,21 +189,33 @@ class EventReplay:
 
     def _rows_of(self, name: str, logged: Sequence[LoggedEvents]) -> str:
         """The opening entry's files lack the columns that only the log has."""
+        none = pl.DataFrame(schema={"batch": pl.Int32, "row": pl.UInt32})
+        self._table(f"{name}_superseded", pl.concat([none, *(each.superseded for each in logged)]))
         parts = [(part, each.entry) for each in logged for part in each.parts]
         self._table(f"{name}_blank", tables.LOGGED_EVENTS.to_frame().with_columns(file_index=pl.lit(0, pl.UInt64)))
         files = f"FROM {name}_blank"
         if parts:
             files += f" UNION ALL BY NAME SELECT *, file_index FROM {scan_parts([part for part, _ in parts])}"
-        facts = [(n, entry.position, entry.ends_at, entry.is_older_export) for n, (_, entry) in enumerate(parts)]
-        schema = {"file_index": pl.UInt64, "entry": pl.Int32, "ends_at": tables.TIME, "is_older": pl.Boolean}
+        facts = [
+            (n, e.position, e.ends_at, e.is_older_export, e.source.key if e.source and e.source.is_query else None)
+            for n, (_, e) in enumerate(parts)
+        ]
+        schema = {
+            "file_index": pl.UInt64,
+            "entry": pl.Int32,
+            "ends_at": tables.TIME,
+            "is_older": pl.Boolean,
+            "query": pl.String,
+        }
         self._table(f"{name}_entries", pl.DataFrame(facts, schema, orient="row"))  # type: ignore[arg-type]
         types = self.connection.sql(f"SELECT DISTINCT event_type FROM ({files})").pl()
         self._table(f"{name}_types", types.with_columns(is_purchase=event_weight() == 1))
         return f"""
             SELECT rows.* EXCLUDE (file_index) REPLACE (
                 coalesce(survivor, rows.person) AS person, coalesce(is_return, false) AS is_return,
+                if(order_id LIKE '#_%', order_id[2:], order_id) AS order_id,  -- other systems cite #1001 as 1001
                 coalesce(states_order, order_id IS NOT NULL AND is_purchase) AS states_order
-            ), rows.person AS logged_person, entry, ends_at, is_older, is_purchase
+            ), rows.person AS logged_person, entry, ends_at, is_older, query, is_purchase
             FROM ({files}) rows JOIN {name}_entries USING (file_index)
             JOIN {name}_types types ON rows.event_type IS NOT DISTINCT FROM types.event_type
             LEFT JOIN merges ON rows.person = merges.person

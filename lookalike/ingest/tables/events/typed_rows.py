@@ -2,18 +2,18 @@
 
 import polars as pl
 
-from lookalike.ingest.cells.event_kinds import CANCELLED, FAILED, PAID, REFUNDED, UNPAID, status_of
-from lookalike.ingest.cells.numbers import read_numbers
-from lookalike.ingest.cells.text import NOTHING, SCIENTIFIC, as_text, read_ids, unless
-from lookalike.ingest.cells.yes_no import is_marked, words
+from lookalike.ingest.cells.event_kinds import CANCELLED, FAILED, PAID, REFUNDED, UNPAID
+from lookalike.ingest.cells.text import SCIENTIFIC, read_ids, unless
 from lookalike.ingest.options import Decimal
 from lookalike.ingest.rows.table_file import TableFile
+from lookalike.ingest.tables.events.amounts import AMOUNTS as AMOUNTS, decimal_of as decimal_of, read_amounts
+from lookalike.ingest.tables.events.statuses import read_statuses
 from lookalike.ingest.tables.items import item_ids
 from lookalike.people import IDENTIFIERS
 from lookalike.store import tables
 
-AMOUNTS = ("value", "quantity", "unit_price", "refunded")
 RETURN, CANCELLATION, NEVER_PAID = "a return or refund", "a cancelled order", "an order that was not paid"
+NO_SALE = "not a sale, such as a fee or a payout"
 
 STATUS, IS_RETURN = pl.col("status"), pl.col("is_return")
 COUNTS = ~IS_RETURN & (STATUS.fill_null(PAID) == PAID)
@@ -22,10 +22,6 @@ WHY_NO_EVENT = pl.coalesce(
     pl.when(STATUS == CANCELLED).then(pl.lit(CANCELLATION)),
     pl.when(STATUS.is_in([UNPAID, FAILED])).then(pl.lit(NEVER_PAID)),
 )
-
-
-def decimal_of(file: TableFile) -> Decimal:
-    return file.decimal([file.mapping[name] for name in AMOUNTS if name in file.mapping])
 
 
 def only_takes_back(file: TableFile) -> bool:
@@ -37,44 +33,46 @@ def only_takes_back(file: TableFile) -> bool:
 
 def typed_rows(file: TableFile, cells: pl.DataFrame, decimal: Decimal) -> pl.DataFrame:
     """All that the rows say, but for who the people are. A return's value is below zero, or null."""
-    written = {name: file.column(cells, name) for name in AMOUNTS}
-    numbers = {name: read_numbers(column, decimal) for name, column in written.items()}
-    unread = [
-        unless(as_text(column), f"{NOTHING}|^NA$").is_not_null() & numbers[name].is_null()
-        for name, column in written.items()
-        if numbers[name].null_count() > column.null_count()
-    ]
-    types = file.text(cells, "event_type").str.to_lowercase()
+    items = item_ids(file, cells)
     rows = pl.DataFrame(
         [
             cells["row"],
-            item_ids(file, cells),
+            items,
             file.times(cells),
             file.other_times(cells, "updated_at"),
-            *numbers.values(),
-            unless(read_ids(file.column(cells, "order_id")), SCIENTIFIC),
-            unless(read_ids(file.column(cells, "event_id")), SCIENTIFIC),
+            *read_amounts(file, cells, decimal),
+            *(
+                unless(read_ids(file.column(cells, n)), SCIENTIFIC)
+                for n in ("order_id", "original_order_id", "event_id")
+            ),
             *(file.text(cells, name) for name in ("title", "category")),
-            types,
-            status_of(words(file.column(cells, "status"))),
-            status_of(words(types)).alias("type_status"),
-            is_marked(file.column(cells, "cancelled")),
+            file.text(cells, "event_type").str.to_lowercase(),
+            *read_statuses(file, cells, items.is_not_null()),
             file.column(cells, "timestamp").is_not_null().alias("has_time"),
         ]
     )
     worth = pl.col("value").fill_null((pl.col("unit_price") * pl.col("quantity").fill_null(1)).round(8))
+    if "discount" in file.mapping:
+        worth = (worth - worth.sign() * pl.col("discount").abs().fill_null(0)).round(8)
+    lost = pl.col("lost_dispute")
+    disputed = pl.when(lost).then(pl.col("charged_back").replace(0, None).fill_null(worth))
+    disputed = disputed.when(lost.is_null()).then("charged_back").abs()
+    gone_back = pl.coalesce(pl.col("refunded").abs() + disputed, pl.col("refunded").abs(), disputed)
     # Beside no amount of a sale, a refund's amount is the whole row.
-    is_refund = (pl.col("refunded") != 0) & pl.lit(not file.mapping.keys() & {"value", "unit_price"})
+    is_all_refund = (gone_back != 0) & pl.lit(not file.mapping.keys() & {"value", "unit_price"})
     is_negative = pl.col("value", "quantity", "unit_price") < 0
-    is_return = pl.any_horizontal(is_negative, pl.col("type_status") == REFUNDED, is_refund).fill_null(False)
+    is_return = pl.any_horizontal(is_negative, "is_refund", is_all_refund).fill_null(False)
     too_large = pl.any_horizontal(pl.col(AMOUNTS).abs() > tables.LARGEST_AMOUNT, worth.abs() > tables.LARGEST_AMOUNT)
-    by_type = pl.when(pl.col("type_status").is_in([CANCELLED, UNPAID, FAILED])).then("type_status")
+    is_no_sale = pl.col("is_no_sale")
+    if "payee_email" in file.mapping and file.mapping.keys() & {"row_type", "event_type"}:
+        # An account's history also has what the shop bought, and what came back of that.
+        is_refund = pl.col("is_refund") | pl.col("original_order_id").is_not_null()
+        is_no_sale |= ((worth < 0) & ~is_refund).fill_null(False)
     return rows.with_columns(
-        value=pl.when(is_return).then(-worth.fill_null(pl.col("refunded")).abs()).otherwise(worth),
-        refunded=pl.when(~is_return).then(pl.col("refunded").abs()),
-        status=pl.coalesce(
-            pl.when(pl.col("cancelled") & STATUS.ne_missing(REFUNDED)).then(pl.lit(CANCELLED)), by_type, STATUS
-        ),
+        value=pl.when(is_return).then(-worth.fill_null(gone_back).abs()).otherwise(worth),
+        refunded=pl.when(~is_return).then(gone_back),
+        order_id=pl.when(is_return).then("original_order_id").fill_null(pl.col("order_id")),
         is_return=is_return,
-        bad_amount=pl.any_horizontal(too_large, *unread).fill_null(False),
-    ).drop("unit_price", "type_status", "cancelled")
+        is_no_sale=is_no_sale,
+        bad_amount=pl.any_horizontal(too_large, "unread").fill_null(False),
+    ).drop("unit_price", "discount", "charged_back", "original_order_id", "is_refund", "lost_dispute", "unread")

@@ -1,0 +1,47 @@
+"""Reads whether a row is a sale, and how it stands, from all the columns that say so."""
+
+import polars as pl
+
+from lookalike.ingest.cells import event_kinds as kinds
+from lookalike.ingest.cells.event_kinds import CANCELLED, FAILED, PAID, REFUNDED, UNPAID, status_of
+from lookalike.ingest.cells.yes_no import is_marked, truth, words
+from lookalike.ingest.rows.table_file import TableFile
+
+TYPES, STATUSES = ("event_type", "row_type"), ("status", "payment_status", "line_status")
+
+
+def read_statuses(file: TableFile, cells: pl.DataFrame, has_item: pl.Series) -> pl.DataFrame:
+    """`status`, and whether the row `is_refund` by its type, `is_no_sale`, or `lost_dispute` (null if not said)."""
+    said = {name: words(file.column(cells, name)) for name in (*TYPES, *STATUSES, "deal_stage", "dispute_status")}
+    rows = pl.DataFrame(
+        [
+            *(status_of(said[name]).alias(name) for name in (*TYPES, *STATUSES)),
+            is_marked(file.column(cells, "cancelled")).alias("cancelled"),
+            truth(words(file.column(cells, "paid"))).alias("paid"),
+            said["deal_stage"].str.contains(r"won$").alias("won"),
+        ]
+    )
+    # An order that is paid for may still be pending or on hold.
+    awaiting = pl.coalesce("payment_status", "status", "line_status") == UNPAID
+    status = pl.coalesce(
+        *(pl.when(holds).then(pl.lit(name)) for name, holds in {
+            REFUNDED: pl.any_horizontal(pl.col(STATUSES) == REFUNDED),
+            CANCELLED: pl.any_horizontal(pl.col(*TYPES, *STATUSES) == CANCELLED, "cancelled"),
+            FAILED: pl.any_horizontal(pl.col(*TYPES, *STATUSES) == FAILED),
+            UNPAID: pl.any_horizontal(pl.col(TYPES) == UNPAID, awaiting, ~pl.col("paid"), ~pl.col("won")),
+            PAID: pl.any_horizontal(pl.col(*STATUSES, "paid", "won").is_not_null()),
+        }.items())
+    )  # fmt: skip
+
+    def matches(name: str, pattern: str) -> pl.Series:
+        return said[name].str.contains(pattern).fill_null(False)
+
+    by_type = [matches(name, kinds.RETURN_TYPES) | rows[name].eq_missing(REFUNDED) for name in TYPES]
+    # Among an app's own events, a transfer or a withdrawal of some item is an event like any other.
+    is_no_sale = matches("row_type", kinds.NON_SALE_TYPES) | (matches("event_type", kinds.NON_SALE_TYPES) & ~has_item)
+    return rows.select(
+        status=status,
+        is_refund=by_type[0] | by_type[1],
+        is_no_sale=is_no_sale,
+        lost_dispute=said["dispute_status"].str.contains(kinds.LOST_DISPUTE),
+    )
