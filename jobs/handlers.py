@@ -15,8 +15,12 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
     def export(folder: str, **options: Any) -> object:
         return shop.export_batch(folder, ticket=job_id, **options)
 
-    def refresh(audience: str, folder: str | None = None, **options: Any) -> object:
+    def refresh(
+        audience: str, folder: str | None = None, source: str | None = None, table: str = "", **options: Any
+    ) -> object:
         refreshed = shop.refresh(audience)
+        if source:
+            shop.write_audience(audience, source, table)
         if folder is None:
             return refreshed.summary()
         # Whoever is uploading the last changes must not find them replaced midway.
@@ -74,6 +78,8 @@ def do(shop: Workspace, job_id: str, request: Request) -> object:
         "opt-in": shop.opt_in,
         "forget": shop.forget,
         "demo": lambda: with_report(load_demo(shop).audience),
+        "sync": shop.sync,
+        "write-table": shop.write_audience,
         "live": shop.update,
         "repair": lambda: shop.check(repair=True),
     }

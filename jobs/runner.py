@@ -1,5 +1,6 @@
 """Runs each job in a process of its own: it can be stopped at any moment, and it gives its memory back."""
 
+import json
 import logging
 import multiprocessing
 import multiprocessing.forkserver
@@ -14,11 +15,10 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from lookalike import InputError, Workspace
-from lookalike.common import is_database_down, is_full_disk, progress, without_data
+from lookalike.common import is_database_down, is_full_disk, progress, redacted, without_data
 from lookalike.store import Request
 
 from .handlers import do
-from .redaction import redacted
 
 # Loaded once, so that a job starts in a moment. Polars and DuckDB are not, since they do not survive a fork.
 PRELOADED = ["torch", "torch._dynamo", "scipy.stats", "sklearn.ensemble", "sklearn.linear_model", "dbos"]
@@ -115,7 +115,7 @@ def message_for(error: BaseException, job_id: str, request: Request) -> str:
     if is_database_down(error):
         return NO_DATABASE
     if isinstance(error, InputError):
-        return redacted(str(error), request)
+        return redacted(str(error), json.dumps(request.arguments, ensure_ascii=False))
     log.error("Job %s met a bug: %s", job_id, without_data(error))
     return f"Lookalike failed unexpectedly with {type(error).__name__}. The worker's log says where."
 

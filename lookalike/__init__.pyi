@@ -1,5 +1,6 @@
 from .audiences import Experiment as Experiment
 from .common import Damaged as Damaged, InputError as InputError, NotFound as NotFound, NotReady as NotReady
+from .connectors import Source as Source, SourcePreview as SourcePreview, SyncReport as SyncReport
 from .ctr import ClickReport as ClickReport
 from .delivery import ExportReport as ExportReport, Manifest as Manifest, Removal as Removal
 from .ingest import (

@@ -1,17 +1,19 @@
-"""A throwaway PostgreSQL server on loopback, for running tests on both databases."""
+"""Throwaway PostgreSQL and MariaDB servers on loopback."""
 
 import os
 import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import psycopg
+import pymysql
 import pytest
 
-from tests.processes import free_port
+from tests.processes import free_port, until
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +44,33 @@ def postgres():
 @pytest.fixture(scope="session")
 def postgres_server(postgres):
     return postgres.url
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    """The port of a server whose root has no password."""
+    found = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("MariaDB's server is not installed.")
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=4M", "--skip-name-resolve"]
+        options += ["--user=root"] * (os.geteuid() == 0)
+        install = ["mariadb-install-db", *options, "--auth-root-authentication-method=normal", "--skip-test-db"]
+        subprocess.run(install, check=True, capture_output=True)
+        options += ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket", "--log-error=log"]
+        server = subprocess.Popen([found, *options, "--character-set-server=utf8mb4", "--default-time-zone=+03:00"])
+
+        def is_up():
+            with suppress(pymysql.OperationalError), pymysql.connect(host="127.0.0.1", port=port, user="root"):
+                return True
+
+        try:
+            until(is_up)
+            yield port
+        finally:
+            server.kill()
+            server.wait()
 
 
 def new_database(server, template="template1"):

@@ -20,12 +20,14 @@ from lookalike.cli.commands import (
     run,
     seeds,
     services,
+    sources,
     training,
 )
 from lookalike.cluster import ADDRESS_VARIABLE
 from lookalike.common import InputError
 
-GROUPS = demo, run, services, data, training, seeds, audiences, reports, exports, experiments, privacy, clicks, jobs
+GROUPS = [demo, run, services, data, sources, training, seeds, audiences, reports, exports, experiments, privacy]
+GROUPS += [clicks, jobs]
 
 # Typer's own tracebacks can show local variables, which here are customers' data.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -13,10 +13,19 @@ from lookalike.delivery import FORMATS
 
 Flags = list[Parameter]
 
-Events = Annotated[Path | None, Option(metavar="FILE", help="Orders or other events: a person, an item, a time.")]
-Users = Annotated[Path | None, Option(metavar="FILE", help="People: contact details, consent, profile columns.")]
-Items = Annotated[Path | None, Option(metavar="FILE", help="Items: titles, categories, other columns.")]
-Impressions = Annotated[Path | None, Option(metavar="FILE", help="Ads shown, and whether they were clicked.")]
+SEVERAL = "A file, a zip or a folder. May be repeated."
+Events = Annotated[
+    list[Path] | None, Option(metavar="FILE", help=f"Orders or other events: a person, a time, and any item. {SEVERAL}")
+]
+Users = Annotated[
+    list[Path] | None, Option(metavar="FILE", help=f"People: contact details, consent, profile columns. {SEVERAL}")
+]
+Items = Annotated[
+    list[Path] | None, Option(metavar="FILE", help=f"Items: titles, categories, other columns. {SEVERAL}")
+]
+Impressions = Annotated[
+    list[Path] | None, Option(metavar="FILE", help=f"Ads shown, and whether they were clicked. {SEVERAL}")
+]
 People = Annotated[Path, Argument(help="A list of user ids, emails or phone numbers.")]
 AudienceName = Annotated[str, Argument(help="The audience's name.")]
 User = Annotated[str, Argument(help="A user id.")]
@@ -75,8 +84,8 @@ def with_formats(options: dict[str, Any]) -> dict[str, Any]:
     return options | {"to": [name.strip() for names in options["to"] or [] for name in names.split(",")] or None}
 
 
-def check_files(*files: Path | None) -> None:
+def check_files(*files: Path | list[Path] | None) -> None:
     """Find a mistyped name before anything is created or any slow work starts."""
-    for file in filter(None, files):
+    for file in (file for each in files if each for file in (each if isinstance(each, list) else [each])):
         if not file.expanduser().exists():
             raise InputError(f"The file {file} does not exist. Check its name and folder.")

@@ -9,7 +9,7 @@ from .files.downloads import (
     download as download,
     preview_download as preview_download,
 )
-from .files.exporting import check_target as check_target, export as export
+from .files.exporting import check_target as check_target, export as export, export_to_table as export_to_table
 from .files.log import confirm_upload as confirm_upload, list_exports as list_exports
 from .formats import FORMATS as FORMATS, PLATFORMS as PLATFORMS, format_for as format_for
 from .options import BatchOptions as BatchOptions, ExportOptions as ExportOptions

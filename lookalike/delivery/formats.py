@@ -15,6 +15,8 @@ FORMATS: dict[str, Format] = {
     "parquet": Format("parquet", "Parquet", {"user_id": "user_id"}, suffix=".parquet"),
     **PLATFORMS,
 }
+TABLE = Format("table", "a database table", {"user_id": "user_id"})
+RECORDED = FORMATS | {TABLE.name: TABLE}
 
 
 def format_for(to: str | None, file: Path | None = None) -> Format:

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from lookalike.common import NotFound, Result, outputs
 from lookalike.delivery.deliveries import ever_sent
 from lookalike.delivery.files.writer import write
-from lookalike.delivery.formats import FORMATS
+from lookalike.delivery.formats import RECORDED
 from lookalike.store import DeliveryRow, Store, now
 
 
@@ -45,13 +45,13 @@ def folder_beside(store: Store, file: Path) -> Path:
 
 def rows_sent(store: Store, persons: pl.Series) -> Sent:
     with store.transaction() as session:
-        rows = session.scalars(select(DeliveryRow).where(DeliveryRow.format.in_(FORMATS)))
+        rows = session.scalars(select(DeliveryRow).where(DeliveryRow.format.in_(RECORDED)))
         versions = [(row.format, store.open(row.version)) for row in rows]
     found: dict[str, list[pl.DataFrame]] = {}
     lost = set()
     for name, version in versions:
         if version.damaged():
-            lost.add(FORMATS[name].label)
+            lost.add(RECORDED[name].label)
             continue
         theirs = ever_sent(version).filter(pl.col("person").is_in(persons.implode())).collect()
         if len(theirs):
@@ -65,8 +65,8 @@ def write_removals(store: Store, sent: dict[str, pl.DataFrame], folder: Path) ->
     written, time = [], now().replace(tzinfo=UTC)
     with store.lock("removals"), outputs.whole_or_absent() as batch:
         for to, rows in sent.items():
-            target = outputs.folder_for(folder) / f"remove-from-{to}-{time:%Y%m%d-%H%M%S-%f}{FORMATS[to].suffix}"
-            files = write(batch, target, rows, FORMATS[to])[0]
+            target = outputs.folder_for(folder) / f"remove-from-{to}-{time:%Y%m%d-%H%M%S-%f}{RECORDED[to].suffix}"
+            files = write(batch, target, rows, RECORDED[to])[0]
             written += [Removal(name=file.name, to=to, file=file, created_at=time) for file in files]
         # Recorded before they appear, so that no file is ever out of sight.
         _record(store, [*_recorded(store), *written])

@@ -9,10 +9,11 @@ from pydantic_core import to_jsonable_python
 
 from lookalike.audiences import ExpandOptions, audience_name, get_audience
 from lookalike.common import InputError, outputs, takes
+from lookalike.connectors import check_writable, get_source, sync_schedule
 from lookalike.ctr import ClickOptions
 from lookalike.delivery import BatchOptions, format_for
 from lookalike.embedding import TrainOptions
-from lookalike.ingest import ImportOptions
+from lookalike.ingest import Given, ImportOptions, keep_given
 from lookalike.operations import keywords
 from lookalike.privacy import ChoiceOptions
 from lookalike.seeds import get_seed
@@ -24,13 +25,6 @@ File = str | Path
 def request(kind: JobKind, **arguments: Any) -> Request:
     given = {name: value for name, value in arguments.items() if value is not None}
     return Request(kind=kind, arguments=to_jsonable_python(given))
-
-
-def existing(file: File | None) -> Path | None:
-    """A worker has another working folder."""
-    if file is not None and not Path(file).expanduser().is_file():
-        raise InputError(f"The file {file} does not exist. Check its name and folder.")
-    return None if file is None else Path(file).expanduser().resolve()
 
 
 def schedule_name(audience: str) -> str:
@@ -47,10 +41,10 @@ class Jobs(ScheduledQueue):
     @takes(ImportOptions)
     def import_data(
         self,
-        events: File | None = None,
-        users: File | None = None,
-        items: File | None = None,
-        impressions: File | None = None,
+        events: Given | None = None,
+        users: Given | None = None,
+        items: Given | None = None,
+        impressions: Given | None = None,
         *,
         then_train: bool = False,
         **options: Unpack[keywords.Import],
@@ -58,12 +52,33 @@ class Jobs(ScheduledQueue):
         """Queue an import. With `then_train`, a training follows it."""
         ImportOptions.of(**options)
         files = {"events": events, "users": users, "items": items, "impressions": impressions}
-        found = {table: existing(file) for table, file in files.items()}
+        found = {table: keep_given(self.store, file) for table, file in files.items() if file is not None}
         return self.submit(request("import", then_train=then_train, **found, **options))
 
     def undo_import(self, import_id: str) -> Job:
         """Queue the undoing of an import."""
         return self.submit(request("undo", import_id=str(import_id)))
+
+    def sync(self, name: str) -> Job:
+        """Queue the sync of a source."""
+        return self.submit(self._sync(name))
+
+    def schedule_sync(self, name: str, every: str, timezone: str | None = None) -> Schedule:
+        """Sync a source at set times."""
+        return self.schedule(sync_schedule(name), every, self._sync(name), timezone)
+
+    def _sync(self, name: str) -> Request:
+        if get_source(self.store, name).table is None:
+            raise InputError(f"The source {name!r} is only written to. Replace it with one that has a query.")
+        return request("sync", name=name)
+
+    def write_audience(
+        self, audience: str, source: str, table: str, *, overwrite: bool = False, remote: bool = False
+    ) -> Job:
+        """Queue the writing of an audience to a table."""
+        check_writable(self.store, source, table, remote)
+        arguments = {"source": source, "table": table, "overwrite": overwrite, "remote": remote}
+        return self.submit(self._keyed("write-table", audience=get_audience(self.store, audience).name, **arguments))
 
     def repair(self) -> Job:
         """Queue `check(repair=True)`."""
@@ -120,28 +135,30 @@ class Jobs(ScheduledQueue):
         """Queue the training of the click models that are missing or out of date."""
         return self.submit(request("ctr-compare"))
 
-    def score_ctr(self, file: File, out: File, model: str | None = None) -> Job:
+    def score_ctr(self, file: Given, out: File, model: str | None = None) -> Job:
         """Queue the scoring of a file, whose rows are written to `out`."""
-        return self.submit(request("ctr-score", file=existing(file), out=outputs.writable(Path(out)), model=model))
+        return self.submit(
+            request("ctr-score", file=keep_given(self.store, file), out=outputs.writable(Path(out)), model=model)
+        )
 
     @takes(ChoiceOptions)
-    def suppress(self, file: File, **options: Unpack[keywords.Choice]) -> Job:
+    def suppress(self, file: Given, **options: Unpack[keywords.Choice]) -> Job:
         """Queue a list of opt-outs."""
         ChoiceOptions.of(**options)
-        return self.submit(request("suppress", file=existing(file), **options))
+        return self.submit(request("suppress", file=keep_given(self.store, file), **options))
 
     @takes(ChoiceOptions)
-    def opt_in(self, file: File, **options: Unpack[keywords.Choice]) -> Job:
+    def opt_in(self, file: Given, **options: Unpack[keywords.Choice]) -> Job:
         """Queue a list of opt-ins."""
         ChoiceOptions.of(**options)
-        return self.submit(request("opt-in", file=existing(file), **options))
+        return self.submit(request("opt-in", file=keep_given(self.store, file), **options))
 
     @takes(ChoiceOptions)
-    def forget(self, file: File, removals: File | None = None, **options: Unpack[keywords.Choice]) -> Job:
+    def forget(self, file: Given, removals: File | None = None, **options: Unpack[keywords.Choice]) -> Job:
         """Queue an erasure."""
         ChoiceOptions.of(**options)
         folder = outputs.folder_for(Path(removals)) if removals else None
-        return self.submit(request("forget", file=existing(file), removals=folder, **options))
+        return self.submit(request("forget", file=keep_given(self.store, file), removals=folder, **options))
 
     def load_demo(self) -> Job:
         """Queue the loading of the generated shop."""
@@ -159,10 +176,15 @@ class Jobs(ScheduledQueue):
         folder: File | None = None,
         *,
         timezone: str | None = None,
+        source: str | None = None,
+        table: str | None = None,
         **options: Unpack[keywords.Batch],
     ) -> Schedule:
-        """Refresh an audience and, if there is a folder, export it there."""
+        """Refresh an audience. Export it to `folder`, and write it to `table` in `source`, if they are given."""
         export = {"folder": self._checked_folder(folder, options), **options} if folder else {}
+        if source or table:
+            check_writable(self.store, source or "", table or "", remote=False)
+            export |= {"source": source, "table": table}
         name = get_audience(self.store, audience).name
         return self.schedule(schedule_name(name), every, self._keyed("refresh", audience=name, **export), timezone)
 

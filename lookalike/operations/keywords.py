@@ -103,3 +103,18 @@ class Import(Money, total=False):
 class Measure(Match, Money, total=False):
     time_column: str | None
     window_days: int | None
+
+
+class Source(Import, Choice, total=False):
+    replace: bool | None
+    table: Literal["events", "users", "items", "impressions", "seed", "opt-outs"] | None
+    url: str | None
+    url_env: str | None
+    password: str | None
+    password_env: str | None
+    query: str | None
+    cursor: str | None
+    key: str | None
+    folder: Path | str | None
+    pattern: str | None
+    seed: str | None

@@ -1,4 +1,4 @@
-from . import arrays as arrays, sql as sql, tables as tables, uploads as uploads
+from . import arrays as arrays, secrets as secrets, sql as sql, tables as tables, uploads as uploads
 from .arrays import Arrays as Arrays
 from .catalog.references import (
     LISTS_LOCK as LISTS_LOCK,
@@ -16,6 +16,7 @@ from .catalog.rows import (
     Row as Row,
     SeedModelRow as SeedModelRow,
     SeedRow as SeedRow,
+    SourceRow as SourceRow,
     State as State,
     new_key as new_key,
     now as now,

@@ -12,11 +12,14 @@ from lookalike.workspace.clicks import ClickMethods
 from lookalike.workspace.data import DataMethods
 from lookalike.workspace.privacy import PrivacyMethods
 from lookalike.workspace.seeds import SeedMethods
+from lookalike.workspace.sources import SourceMethods
 
 __all__ = ["Workspace"]
 
 
-class Workspace(DataMethods, SeedMethods, AudienceMethods, CampaignMethods, PrivacyMethods, ClickMethods):
+class Workspace(
+    DataMethods, SourceMethods, SeedMethods, AudienceMethods, CampaignMethods, PrivacyMethods, ClickMethods
+):
     """A folder that holds one company's people, models, seeds and audiences."""
 
     def __repr__(self) -> str:

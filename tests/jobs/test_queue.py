@@ -6,10 +6,10 @@ from dbos import DBOS
 from sqlalchemy import text
 
 from lookalike import InputError, Workspace
+from lookalike.common import redacted
 from lookalike.common.errors import is_full_disk
 from lookalike.ingest.inbox import Event
 from lookalike.jobs.handlers import do
-from lookalike.jobs.redaction import redacted
 from lookalike.jobs.upkeep import Upkeep
 from lookalike.store.queue.client import APPLICATION, APPLICATION_VERSION
 from lookalike.store.queue.records import Request
@@ -105,7 +105,7 @@ def test_a_schedule_that_cannot_run_is_refused(empty, every, timezone, words):
     ],
 )
 def test_a_stored_error_names_nobody(error, stored):
-    assert redacted(error, Request(kind="expand", arguments={"seed": "vip-5"})) == (stored or error)
+    assert redacted(error, '{"seed": "vip-5"}') == (stored or error)
 
 
 def test_no_room_to_spill_is_a_full_disk(tmp_path):

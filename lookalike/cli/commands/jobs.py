@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 commands = Commands()
 jobs = Commands(name="jobs", help="List, watch, cancel and retry background jobs.")
-schedules = Commands(name="schedule", help="Retrain, or refresh and export, at set times.")
+schedules = Commands(name="schedule", help="Sync, retrain, or refresh and export, at set times.")
 commands.add_typer(jobs)
 commands.add_typer(schedules)
 
@@ -82,6 +82,18 @@ def retrain(workspace: Workspace, terminal: Terminal, every: Every, timezone: Zo
     return show_schedules(workspace, terminal, [workspace.jobs.schedule_training(every, timezone)])
 
 
+@schedules.add("sync")
+def sync(
+    workspace: Workspace,
+    terminal: Terminal,
+    source: Annotated[str, Argument(help="The source's name.")],
+    every: Every,
+    timezone: Zone = "UTC",
+) -> object:
+    """Sync a source."""
+    return show_schedules(workspace, terminal, [workspace.jobs.schedule_sync(source, every, timezone)])
+
+
 @schedules.add("refresh", flags.of(BatchOptions, "to", "changes", "hashed_phones"))
 def refresh(
     workspace: Workspace,
@@ -89,13 +101,16 @@ def refresh(
     audience: flags.AudienceName,
     every: Every,
     out: Annotated[Path | None, Option(metavar="DIR", help="Export it to this folder each time.")] = None,
+    source: Annotated[str | None, Option(metavar="NAME", help="Write it to this source's database each time.")] = None,
+    table: Annotated[str | None, Option("--table", metavar="TABLE", help="The table in that database.")] = None,
     timezone: Zone = "UTC",
     **options: Any,
 ) -> object:
     """Build an audience again, and export it."""
     if (options["to"] or options["changes"]) and not out:
         raise InputError("Name the folder for the files with --out.")
-    schedule = workspace.jobs.schedule_refresh(audience, every, out, timezone=timezone, **flags.with_formats(options))
+    options = flags.with_formats(options) | {"timezone": timezone, "source": source, "table": table}
+    schedule = workspace.jobs.schedule_refresh(audience, every, out, **options)
     return show_schedules(workspace, terminal, [schedule])
 
 

@@ -24,12 +24,21 @@ if TYPE_CHECKING:
 commands = Commands()
 
 LOOPBACK, DASHBOARD_PORT, API_PORT, INTERVAL = "127.0.0.1", 8501, 8000, 300
-EXPORTS_VARIABLE = "LOOKALIKE_EXPORTS"
+EXPORTS_VARIABLE, SOURCES_VARIABLE = "LOOKALIKE_EXPORTS", "LOOKALIKE_SOURCES"
 
 Host = Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")]
 Port = Annotated[int, Option(min=1, max=65535, metavar="N", help="The port to listen on.")]
 Interval = Annotated[
     float, Option(min=0, metavar="SECONDS", help="The time between updates of new events and changed seeds.")
+]
+Sources = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR",
+        envvar=SOURCES_VARIABLE,
+        help="The only folder in which the dashboard may add drop folders and database files. "
+        "[default: WORKSPACE-sources]",
+    ),
 ]
 Exports = Annotated[
     Path | None,
@@ -50,11 +59,13 @@ def serve(
     api_port: Port = API_PORT,
     interval: Interval = INTERVAL,
     exports: Exports = None,
+    sources: Sources = None,
 ) -> None:
     """Start the dashboard, the API and a worker. Ctrl-C stops them all."""
     access.checked_for(host, invocation.folder.expanduser())
-    if exports:
-        os.environ[EXPORTS_VARIABLE] = str(exports.expanduser().resolve())
+    for variable, folder in ((EXPORTS_VARIABLE, exports), (SOURCES_VARIABLE, sources)):
+        if folder:
+            os.environ[variable] = str(folder.expanduser().resolve())
     with listening_on(host, port), listening_on(host, api_port):
         root = lookalike.Workspace(invocation.folder).store.root
     parts: dict[str, list[object]] = {

@@ -37,8 +37,10 @@ def similar(workspace: Workspace, terminal: Terminal, user: flags.User, top: fla
 
 
 def show_training(terminal: Terminal, report: TrainReport) -> None:
-    terminal.heading(f"Trained on {report.people:,} people and {report.items:,} items")
-    terminal.say(f"  {report.epochs} epochs in {report.seconds:.0f} s on {report.device}")
+    terminal.heading(f"Trained on {report.people:,} people" + f" and {report.items:,} items" * bool(report.items))
+    terminal.say(
+        "  " + f"{report.epochs} epochs in " * bool(report.epochs) + f"{report.seconds:.0f} s on {report.device}"
+    )
     if report.used:
         terminal.say(f"  Learned from: {', '.join(report.used)}")
     terminal.details(f"Left out {column}: {reason}" for column, reason in report.left_out.items())

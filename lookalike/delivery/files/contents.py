@@ -1,5 +1,7 @@
 """One list in one format: what its files hold, and the account of them."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +22,9 @@ from lookalike.store import Store, new_key
 
 ROWS_PER_TASK = 250_000
 
+Filling = Callable[[pl.DataFrame], AbstractContextManager[None]]
+"""Puts rows into a database's table, and commits them once its block has succeeded."""
+
 
 class ExportReport(Result):
     id: str
@@ -32,6 +37,8 @@ class ExportReport(Result):
     uploaded_at: datetime | None = None
     """When the user confirmed that it was uploaded."""
     files: list[Path]
+    table: str | None = None
+    """The source and the table that it was written to, in place of files."""
     changes: bool
     rows: int
     """The people in the list today. With `changes`, the files hold only `added` and `removed`."""
@@ -53,6 +60,8 @@ class Target:
     format: Format
     file: Path
     is_download: bool = False
+    table: str | None = None
+    filling: Filling | None = None
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,9 @@ def contents_of(store: Store, recipients: Recipients, target: Target, options: E
         rows = pl.concat([rows, earlier], how="diagonal")
     removed = delivery.removals(rows)
     added = delivery.additions(rows, removed)
-    changes = {with_ending(target.file, "remove"): removed, with_ending(target.file, "add"): added}
-    tables = changes if options.changes else {target.file: rows}
+    tables = {} if target.table else {target.file: rows}
+    if options.changes:
+        tables = {with_ending(target.file, "remove"): removed, with_ending(target.file, "add"): added}
     report = ExportReport(
         id=new_key()[:12],
         **target.listed._asdict(),
@@ -96,6 +106,7 @@ def contents_of(store: Store, recipients: Recipients, target: Target, options: E
         to=chosen.name,
         exported_at=datetime.now(UTC),
         files=[part for file, table in tables.items() for part in files_for(file, len(table), chosen)],
+        table=target.table,
         changes=options.changes,
         rows=len(rows),
         added=len(added),

@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 from lookalike.audiences import ExportCheck, experiments
 from lookalike.common import InputError, outputs, progress
 from lookalike.delivery.files import log
-from lookalike.delivery.files.contents import ExportReport, Target, contents_of
-from lookalike.delivery.formats import format_for
+from lookalike.delivery.files.contents import ExportReport, Filling, Target, contents_of
+from lookalike.delivery.formats import TABLE, format_for
 from lookalike.delivery.options import ExportOptions
 from lookalike.delivery.recipients import ListName, recipients_of
 from lookalike.store import LISTS_LOCK, ExperimentRow, ExportRow, Row, Store, tables
@@ -35,6 +35,12 @@ def export(store: Store, listed: ListName, file: Path, to: str | None, options: 
     return write_exports(store, [Target(listed, format_for(to, file), outputs.writable(file))], options)[0]
 
 
+def export_to_table(store: Store, listed: ListName, table: str, filling: Filling) -> ExportReport:
+    """It replaces the table's rows, so there is nothing left to upload."""
+    [report] = write_exports(store, [Target(listed, TABLE, Path(), table=table, filling=filling)], ExportOptions())
+    return log.confirm_upload(store, report.id, replaced=True)
+
+
 def write_exports(
     store: Store,
     targets: Sequence[Target],
@@ -48,11 +54,13 @@ def write_exports(
         check, moment = ExportCheck(store, store.dataset()), datetime.now(UTC)
         lists = {listed: recipients_of(check, listed) for listed in dict.fromkeys(target.listed for target in targets)}
         reports, versions, records = [], [], list[Row]()
-        with outputs.whole_or_absent() as batch:
+        with outputs.whole_or_absent() as batch, ExitStack() as commits:
             for number, target in enumerate(targets):
                 progress.report(STAGE, number / len(targets))
                 contents = contents_of(store, lists[target.listed], target, options)
                 contents.write(batch)
+                if target.filling:
+                    commits.enter_context(target.filling(contents.rows))
                 versions.append(version := drafts.enter_context(store.draft("delivery")))
                 contents.delivery.after(contents.rows).write_parquet(version / tables.MEMBERS_FILE)
                 delivery = contents.delivery.row

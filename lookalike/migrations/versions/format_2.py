@@ -5,7 +5,7 @@ Files are only ever added, under new names, so format 1 is whole until the one t
 
 from alembic import context
 
-from lookalike.migrations import campaigns, keys, manifests, opening_entry
+from lookalike.migrations import campaigns, keys, manifests, opening_entry, sources
 
 revision = "2"
 down_revision = "1"
@@ -16,3 +16,4 @@ def upgrade() -> None:
     manifests.upgrade(root)
     opening_entry.upgrade(root)
     campaigns.upgrade(root, keys.upgrade())
+    sources.upgrade()

@@ -131,6 +131,24 @@ class ExportRow(Row):
     uploaded_at: Mapped[datetime | None]
 
 
+class SourceRow(Row):
+    """A database or a drop folder. How far it has been read is in the import log, so that an undo rewinds it."""
+
+    __tablename__ = "sources"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str]
+    location: Mapped[str]  # the folder, or the URL as it may be shown
+    secret: Mapped[str | None]  # the whole URL and the password, encrypted
+    settings: Mapped[dict[str, Any]]
+    remote: Mapped[bool]  # added through the dashboard or the API
+    state: Mapped[dict[str, Any]]  # the seed and the tables that it made, and a hash of its last list
+    last_sync: Mapped[datetime | None]
+    last_result: Mapped[str | None]
+    last_error: Mapped[str | None]
+    last_error_at: Mapped[datetime | None]
+
+
 def state_of(session: Session) -> State:
     return session.get_one(State, 1)
 

@@ -16,6 +16,7 @@ Named = type[SeedRow] | type[AudienceRow]
 REFERENCES: dict[str, dict[str, tuple[Named, ...]]] = {
     "expand": {"seed": (SeedRow,), "exclude": (SeedRow, AudienceRow)},
     "refresh": {"audience": (AudienceRow,)},
+    "write-table": {"audience": (AudienceRow,)},
     "export": {"audiences": (AudienceRow,)},
 }
 

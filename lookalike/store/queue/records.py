@@ -15,13 +15,14 @@ from lookalike.common import Result
 JobKind = Literal[
     "import", "train", "seed-model", "assess", "expand", "report", "refresh", "export",
     "ctr-train", "ctr-compare", "ctr-score", "suppress", "forget", "demo", "live", "undo", "opt-in", "repair",
+    "sync", "write-table",
 ]  # fmt: skip
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 
 # Each lane runs this many jobs at once in a worker, so that a long training holds up nothing else.
 LANE_CONCURRENCY = {"training": 1, "data": 1, "live": 1, "quick": 2}
 LANES = dict.fromkeys(("train", "ctr-train", "ctr-compare", "demo"), "training")
-LANES |= dict.fromkeys(("import", "undo", "suppress", "opt-in", "forget", "repair"), "data") | {"live": "live"}
+LANES |= dict.fromkeys(("import", "undo", "suppress", "opt-in", "forget", "repair", "sync"), "data") | {"live": "live"}
 
 
 def lane_of(kind: str) -> str:

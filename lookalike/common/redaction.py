@@ -1,9 +1,7 @@
-"""A job's error stays in the catalog for long, so whatever could name a person is taken out of it."""
+"""An error on record stays in the catalog for long, so whatever could name a person is taken out of it."""
 
 import json
 import re
-
-from lookalike.store import Request
 
 HIDDEN = "[hidden]"
 QUOTED = re.compile(r"""(?<!\w)(has |with the id )?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?!\w)""")
@@ -13,13 +11,12 @@ LONG_NUMBER = re.compile(r"(?<![\w/.-])(?!\d{4}-\d\d-\d\d\b)[+(]*\d(?:[ ().-]{0,
 PLAIN_NAME = re.compile(r"[^\d@]*|column \d+")
 
 
-def redacted(error: str, request: Request) -> str:
-    """Quoted cells go. Other quoted text, such as a header, stays if it is plain words or the user's own request."""
-    asked = json.dumps(request.arguments, ensure_ascii=False)
+def redacted(error: str, asked: str, *, keep_words: bool = True) -> str:
+    """Quoted cells go. Other quoted text, such as a header, stays if it is plain words or in what the user `asked`."""
 
     def shown(match: re.Match[str]) -> str:
         before, text = match[1] or "", match[2][1:-1]
-        is_own = json.dumps(text, ensure_ascii=False) in asked
-        return match[0] if is_own or (not before and PLAIN_NAME.fullmatch(text)) else before + HIDDEN
+        is_own = re.search(rf"(?<![\w@.]){re.escape(json.dumps(text, ensure_ascii=False)[1:-1])}(?![\w@])", asked)
+        return match[0] if is_own or (keep_words and not before and PLAIN_NAME.fullmatch(text)) else before + HIDDEN
 
     return LONG_NUMBER.sub(HIDDEN, EMAIL.sub(HIDDEN, QUOTED.sub(shown, error)))

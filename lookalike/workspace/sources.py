@@ -1,0 +1,59 @@
+"""Sources: databases and drop folders."""
+
+from __future__ import annotations
+
+from typing import Unpack
+
+from lookalike import connectors, delivery
+from lookalike.common import takes
+from lookalike.connectors import SourceOptions
+from lookalike.operations import keywords
+from lookalike.workspace.base import Base, File, path_of
+
+
+class SourceMethods(Base):
+    @takes(SourceOptions)
+    def add_source(
+        self, name: str, *, remote: bool = False, within: File | None = None, **options: Unpack[keywords.Source]
+    ) -> connectors.Source:
+        """Check and save a database query or a drop folder. Nothing is imported until `sync`.
+
+        Give `remote` for someone who may not read this machine: its files, but for those `within` a folder, its
+        environment and the workspace's catalog are then refused.
+        """
+        return connectors.add_source(self.store, name, SourceOptions.of(**options), remote, path_of(within))
+
+    @takes(SourceOptions)
+    def preview_source(
+        self,
+        name: str | None = None,
+        *,
+        remote: bool = False,
+        within: File | None = None,
+        **options: Unpack[keywords.Source],
+    ) -> connectors.SourcePreview:
+        """The first rows of a saved source, or of the one that the options describe, and how they would be read."""
+        source = SourceOptions.of(**options) if name is None or options else name
+        return connectors.preview_source(self.store, source, remote, path_of(within))
+
+    def sync(self, name: str) -> connectors.SyncReport:
+        """Read what is new or changed in a source since the last time."""
+        return connectors.sync(self.store, name)
+
+    def source(self, name: str) -> connectors.Source:
+        """The source of this name."""
+        return connectors.get_source(self.store, name)
+
+    def sources(self) -> list[connectors.Source]:
+        """All the sources, each with its last sync and last error."""
+        return connectors.list_sources(self.store)
+
+    def delete_source(self, name: str) -> None:
+        """Delete a source, with its password and schedule. What it imported stays."""
+        connectors.delete_source(self.store, name)
+
+    def write_audience(
+        self, audience: str, source: str, table: str, *, overwrite: bool = False, remote: bool = False
+    ) -> delivery.ExportReport:
+        """Replace the rows of a table in a source's database. One that the source did not make needs `overwrite`."""
+        return connectors.write_audience(self.store, audience, source, table, overwrite, remote)
