@@ -35,7 +35,7 @@ def refuse_real_tables(store: Store, old: Dataset | None, new: Dataset) -> None:
 
 def refuse_real_events(store: Store, events: pl.DataFrame) -> None:
     """`events` are posted ones, with user_id and item_id."""
-    generated = (GENERATED_PERSON & GENERATED_ITEM).fill_null(False)
+    generated = (GENERATED_PERSON & GENERATED_ITEM.fill_null(True)).fill_null(False)
     if is_generated(store) and not events.select(generated.all()).item():
         raise refusal()
 

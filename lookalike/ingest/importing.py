@@ -73,7 +73,7 @@ def _enter(staging: Staging, files: list[tuple[Part, TableFile]], on_entry: OnEn
     log, registry = staging.log, staging.registry
     identity.finish_phones(registry)
     entered: list[tuple[Entry, FileReport]] = []
-    consent_before = registry.people["consent"]
+    consent_before, so_far = registry.people["consent"], registry
     last_users = next((file for _, file in reversed(files) if file.table == "users"), None)
     for part, file in files:
         progress.report(f"Importing {file.table}", len(entered) / len(files))
@@ -81,11 +81,11 @@ def _enter(staging: Staging, files: list[tuple[Part, TableFile]], on_entry: OnEn
             check_table(file, log)  # only now, since a list of refunds may follow its orders
         entry = _new_entry(staging, part, file, on_entry)
         if file.table == "users":
-            before = [registry.people, registry.profiles]
+            before = [so_far.people, so_far.profiles]
             persons = enter_users(file, log, entry, registry)
             staging.apply(entry)
             if file is not last_users:
-                account_for_users(file, persons, before, staging.people_so_far())
+                account_for_users(file, persons, before, so_far := staging.people_so_far())
         else:
             _enter_other(staging, file, entry)
         entry.rows, entry.reading = file.report.rows, None if log.begun.posted else file.reading

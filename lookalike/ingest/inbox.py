@@ -42,7 +42,8 @@ class Person(BaseModel):
 
 
 class Event(Person):
-    item_id: Text
+    item_id: Text | None = None
+    """Leave it out for a whole order, a payment or a donation."""
     timestamp: datetime = Field(default_factory=lambda: datetime.now(UTC))
     """The default is now. A time without an offset is in UTC."""
     event_type: Text | None = None

@@ -10,6 +10,8 @@ import polars as pl
 
 from lookalike.common import InputError
 from lookalike.ingest import limits
+from lookalike.ingest.cells.text import read_ids
+from lookalike.ingest.columns.order_columns import is_order_total
 from lookalike.ingest.columns.readings import Reading
 from lookalike.ingest.inputs.given import Given, Part
 from lookalike.ingest.inputs.parts import parts_of, with_rows
@@ -35,12 +37,21 @@ def open_files(
     files = [file for _, file in opened]
     files[0].sheet.notes += notes
     for file in files:
-        file.sheet.count_once(file.mapping[column] for column in AMOUNTS if column in file.mapping)
+        _count_once(file)
     for file in files[1:]:
         file.options = file.options.model_copy(update={"replace": False})
     if len(files) > 1:
         _read_alike(files)
     return opened
+
+
+def _count_once(file: TableFile) -> None:
+    """An order's own amounts are never multiplied by its lines. A numbered order's total is shared among them later."""
+    sheet, amounts = file.sheet, {file.mapping[column] for column in AMOUNTS if column in file.mapping}
+    if sheet.lines and {"order_id", "value"} <= file.mapping.keys() and is_order_total(sheet, file.mapping["value"]):
+        is_numbered = read_ids(sheet.distinct(file.mapping["order_id"])).null_count() == 0
+        amounts -= {file.mapping["value"]} if is_numbered else set()
+    sheet.count_once(amounts)
 
 
 def _read_alike(files: list[TableFile]) -> None:

@@ -144,3 +144,9 @@ def test_a_file_of_only_erased_people_is_skipped_and_counted(shop):
     found = shop.load(events=ORDERS + "8,a,A,Mug,2025-04-01,3\n", users="user_id,age,consent\na,30,yes\n")
     assert [sum(file.skipped.values()) for file in found.files] == [1, 1]
     assert shop.workspace.undo_import(found.id).total_value == found.total_value == 20
+
+
+def test_a_posted_event_needs_no_item(shop):
+    shop.post({"user_id": "ann", "value": 5})
+    shop.post({"user_id": "bob", "value": 7}, {"user_id": "bob", "item_id": "mug", "value": 2})
+    assert shop.spend() == {"ann": 5, "bob": 9}

@@ -74,7 +74,7 @@ def _open_part(part: Part, scratch: Path, options: MatchOptions, lookup: Lookup)
         first = pl.DataFrame({sheet.key(header): [header] for header in sheet.headers})
         cells = pl.concat([first, cells], how="diagonal_relaxed")
         sheet = replace(sheet, headers=header_names((), len(sheet.headers)), has_header=False)
-    elif not sheet.has_header and _several_to_a_line(cells.drop("overflow")):
+    elif not (sheet.has_header or sheet.header_is_certain) and _several_to_a_line(cells.drop("overflow")):
         cells = cells.select(c0=pl.concat_list(pl.exclude("overflow")).explode()).drop_nulls()
         sheet = replace(sheet, headers=header_names((), 1))
     if len(sheet.headers) == 1 and cells["c0"].dtype == pl.String and cells["c0"].str.contains("@.*@").any():

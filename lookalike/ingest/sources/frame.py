@@ -17,7 +17,8 @@ from lookalike.ingest.sources.table_bounds import header_names
 
 class MemoryTable(Source[object]):
     def accepts(self, given: object) -> bool:
-        return is_frame(given) or (isinstance(given, Collection) and not isinstance(given, str | bytes | Mapping))
+        is_list = isinstance(given, Collection) or hasattr(given, "to_pylist")
+        return is_frame(given) or (is_list and not isinstance(given, str | bytes | Mapping))
 
     def read(self, given: object, context: ReadContext) -> Sheet:
         try:

@@ -49,8 +49,9 @@ def sheet_of_frame(context: ReadContext, cells: pl.LazyFrame) -> Sheet:
 
 def sheet_of_json(context: ReadContext, file: Path, layout: Layout) -> Sheet:
     name, flat = context.name, context.scratch / "flat.parquet"
-    most = file.stat().st_size + 1 if layout == "object" else limits.RECORD_BYTES
-    limits.check_bytes(name, most, limits.JSON_OBJECT_BYTES)
+    most = limits.RECORD_BYTES
+    if layout == "object":
+        limits.check_bytes(name, most := file.stat().st_size + 1, limits.JSON_OBJECT_BYTES)
     with sql.connect(context.scratch) as connection:
         records = Records(connection, context)
         try:
