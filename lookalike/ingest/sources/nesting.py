@@ -62,7 +62,7 @@ def sheet_of_json(context: ReadContext, file: Path, layout: Layout) -> Sheet:
         except duckdb.InvalidInputException:
             raise InputError(
                 f"{name} is not valid JSON, or has a record of more than {limits.RECORD_BYTES >> 20} MiB. "
-                "Export it again."
+                "Remove any comments or text around it, or export it again."
             ) from None
         except duckdb.OutOfMemoryException:
             raise InputError(f"{name} would take too much memory. Split it, or save it as JSON Lines.") from None

@@ -139,6 +139,7 @@ def test_nested_contact_details_are_not_kept_in_profiles_and_nested_refusals_cou
         (b'{"user_id": "ann@example.com"}\n{"user_id": "b', "incomplete"),
         (b'[{"user_id": 1 "age": 2}]', "not valid JSON"),
         (b'[{"user_id": 1}] and more', "not valid JSON"),
+        (b'// exported today\n{"user_id": 1}', "not valid JSON"),
         (b'[["user_id", "age"], [1, 2]]', "without names"),
         (b'{"orders": []}', "is empty"),
     ],
