@@ -9,8 +9,8 @@ import polars as pl
 
 from lookalike.common import InputError
 from lookalike.ingest import limits
-from lookalike.ingest.columns.headers import plain_header
-from lookalike.ingest.columns.record_keys import ABOUT_THE_FILE, ENVELOPES, LINES, RECORDS
+from lookalike.ingest.columns.headers import HEADERS, plain_header
+from lookalike.ingest.columns.record_keys import ABOUT_THE_FILE, ENVELOPES, LINES, NOT_LINES, RECORDS, TYPE_MARKS
 from lookalike.ingest.inputs.parts import Empty
 from lookalike.ingest.sources.building import sheet_of_columns
 from lookalike.ingest.sources.sheet import Lines, Sheet
@@ -33,8 +33,9 @@ class Field:
 
     @property
     def header(self) -> str:
-        between = [key for key in self.path[1:-1] if not (self.is_on_line and key in ENVELOPES)]
-        return ".".join([*self.path[:1], *between, *self.path[1:][-1:]])
+        path = [key for key in self.path if key not in TYPE_MARKS]
+        between = [key for key in path[1:-1] if not (self.is_on_line and key in ENVELOPES)]
+        return ".".join([*path[:1], *between, *path[1:][-1:]])
 
 
 def sheet_of_frame(context: ReadContext, cells: pl.LazyFrame) -> Sheet:
@@ -123,7 +124,8 @@ class Records:
         while not all(field.is_done for field in fields):
             if not self.has_lines and (lines := self._lines_among(fields)):
                 self._spread(lines.value)
-                fields = [replace(field, is_on_line=field is lines) for field in fields]
+                path = lines.path if _line_key(lines.path) in LINES else ("line_items",)
+                fields = [replace(lines, path=path, is_on_line=True) if field is lines else field for field in fields]
             fields = [inner for field in fields for inner in self._opened(field)]
             if not fields:
                 raise Empty(f"{self.context.name} is empty: it has no rows of data.")
@@ -134,8 +136,17 @@ class Records:
         return fields
 
     def _lines_among(self, fields: list[Field]) -> Field | None:
-        named = (f for name in LINES for f in fields if not f.is_done and f.path and _line_key(f.path) == name)
-        return next((field for field in named if self._any(field.value, OBJECTS)), None)
+        """The list of objects that has a usual name, or else one whose objects have a product and an amount."""
+        fields = [field for field in fields if field.path and not field.is_done]
+        named = [field for name in LINES for field in fields if _line_key(field.path) == name]
+        others = [field for field in fields if len(field.path) == 1 and not NOT_LINES.search(field.path[0])]
+        lists = (field for field in named + others if self._any(field.value, OBJECTS))
+        return next((field for field in lists if field in named or self._sells(field)), None)
+
+    def _sells(self, field: Field) -> bool:
+        keys = set(map(plain_header, self._keys(f"unnest({_listed(field.value)})")))
+        has = {column for column, names in HEADERS["events"].items() if not keys.isdisjoint(names)}
+        return "quantity" in has or ("item_id" in has and bool(has & {"unit_price", "value"}))
 
     def _spread(self, column: str) -> None:
         """An order without lines keeps its row."""

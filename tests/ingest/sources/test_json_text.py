@@ -122,6 +122,12 @@ def test_lines_are_priced_and_nested_refunds_come_off_once(shop, form):
     assert shop.matched('["bob@example.com", "007"]') == ["008", "007"]
 
 
+def test_lines_under_another_name_are_known_by_their_fields(shop):
+    order = {"user_id": {"$oid": "ann"}, "date": {"$date": "2025-03-14"}, "returns": [{"sku": "tea", "qty": 1}]}
+    shop.load(events=json.dumps([order | {"entries": ORDERS[0]["line_items"]}]))
+    assert (shop.spend(), shop.table("items")["item_id"].to_list()) == ({"ann": 30}, ["mug", "tea"])
+
+
 def test_nested_contact_details_are_not_kept_in_profiles_and_nested_refusals_count(shop):
     def person(name, state):
         addresses = [{"city": "Oslo", "phone": "+47 22 22 22 22"}]
