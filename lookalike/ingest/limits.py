@@ -18,8 +18,8 @@ JSON_OBJECT_BYTES, RECORD_BYTES = 256 * 2**20, 16 * 2**20
 NESTING = 32
 PARTS, ENTRIES, FOLDER_DEPTH = 1_000, 10_000, 8
 """The tables that are read at once; all that a folder or a zip holds; folders within folders."""
-ZIP_RATIO, SMALL_ZIP_BYTES = 200, 16 * 2**20
-"""How many times its own size a zip may unpack to, unless that is little."""
+GROWTH, SMALL_BYTES = 200, 16 * 2**20
+"""How many times its own size a zip may unpack to, or nested records may flatten to, unless that is little."""
 COLUMNS = 2_000
 CELL_CHARACTERS = 100_000
 LINE_BYTES = 2**21

@@ -46,6 +46,7 @@ def test_an_import_during_a_comparison_does_not_choose_the_default(tmp_path):
 def test_scoring_keeps_the_rows_as_they_were(clicks, tmp_path):
     rows = ROWS.with_columns(note=pl.lit("mine"))
     assert clicks.score_ctr(planted.written(tmp_path, rows=rows)["rows"]).drop("ctr").equals(rows)
+    assert clicks.score_ctr(rows.to_pandas()).equals(clicks.score_ctr(planted.written(tmp_path, rows=rows)["rows"]))
     with pytest.raises(InputError, match="time that cannot be read"):
         clicks.score_ctr(planted.written(tmp_path, rows=rows.with_columns(timestamp=pl.lit("soon")))["rows"])
 

@@ -62,6 +62,7 @@ def test_measure_counts_conversions_inside_the_window(trained, tmp_path):
     pl.DataFrame(rows, ["user_id", "Order date", "Total"], orient="row").write_csv(file)
 
     effect = trained.measure("test", file)
+    assert trained.measure("test", pl.read_csv(file).to_pandas()).exported == effect.exported
     assert (effect.exported.converted, effect.holdout.converted, effect.outcome) == (200, 20, "positive")
     assert effect.lift == pytest.approx(200 / len(shown) / (20 / len(held)) - 1)
     assert effect.exported.value_per_person == pytest.approx(2050 / len(shown))

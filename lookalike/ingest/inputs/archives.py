@@ -67,8 +67,8 @@ def _check(entries: list[zipfile.ZipInfo], name: str, packed: int, free: int, mo
     """Before anything is unpacked."""
     size = sum(entry.file_size for entry in entries)
     limits.check_bytes(name, size, most_bytes)
-    if size > max(limits.SMALL_ZIP_BYTES, limits.ZIP_RATIO * packed):
-        raise InputError(f"{name} unpacks to more than {limits.ZIP_RATIO} times its size. If it is right, unzip it.")
+    if size > max(limits.SMALL_BYTES, limits.GROWTH * packed):
+        raise InputError(f"{name} unpacks to more than {limits.GROWTH} times its size. If it is right, unzip it.")
     if size > free // 2:
         raise InputError(f"{name} unpacks to more than half of the free disk space. Split it.")
     for entry in entries:

@@ -123,7 +123,7 @@ class Records:
         fields = [Field((), "f0")]
         while not all(field.is_done for field in fields):
             if not self.has_lines and (lines := self._lines_among(fields)):
-                self._spread(lines.value)
+                self._spread(lines.value, [field.value for field in fields])
                 path = lines.path if _line_key(lines.path) in LINES else ("line_items",)
                 fields = [replace(lines, path=path, is_on_line=True) if field is lines else field for field in fields]
             fields = [inner for field in fields for inner in self._opened(field)]
@@ -148,8 +148,16 @@ class Records:
         has = {column for column, names in HEADERS["events"].items() if not keys.isdisjoint(names)}
         return "quantity" in has or ("item_id" in has and bool(has & {"unit_price", "value"}))
 
-    def _spread(self, column: str) -> None:
-        """An order without lines keeps its row."""
+    def _spread(self, column: str, columns: list[str]) -> None:
+        """An order without lines keeps its row. Each line repeats the other columns, so a small file may grow huge."""
+        others = ", ".join(f"{other}::VARCHAR" for other in columns if other != column)
+        shared = f"coalesce(strlen(concat_ws('', '', {others or 'NULL'})), 0)"
+        growth = f"sum({shared} * json_array_length({column})) > greatest({limits.SMALL_BYTES}, {limits.GROWTH} * "
+        if self._one(f"SELECT {growth}sum({shared} + coalesce(strlen({column}), 0))) FROM records")[0]:
+            raise InputError(
+                f"{self.context.name} would grow to more than {limits.GROWTH} times its size, with a row for each "
+                "line item. Leave long texts out of its orders."
+            )
         lines = f"coalesce(nullif({_listed(column)}, []), [NULL])"
         self._save(
             f"SELECT * EXCLUDE (lines) REPLACE (generate_subscripts(lines, 1) AS line, unnest(lines) AS {column}) "

@@ -148,7 +148,9 @@ def test_nested_contact_details_are_not_kept_in_profiles_and_nested_refusals_cou
         (b'// exported today\n{"user_id": 1}', "not valid JSON"),
         (b'[["user_id", "age"], [1, 2]]', "without names"),
         (b'{"orders": []}', "is empty"),
+        (json.dumps([{"note": "x" * 10**4, "items": [{}] * 10**4}]).encode(), "times its size"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_damaged_and_deep_files_are_refused(tmp_path, content, cause):
     refused(tmp_path, content, cause)
