@@ -12,7 +12,7 @@ from lookalike.ingest.sources.nesting import sheet_of_json
 from lookalike.ingest.sources.sheet import Sheet
 from lookalike.ingest.sources.source import ReadContext, Source
 
-# Not a header such as [Customer ID], a title such as [2025], or an id in braces. JSON below a remark is refused as JSON.
+# Not a header such as [Customer ID], a title such as [2025], or an id in braces. A remark above JSON does not hide it.
 START = re.compile(rb'\s*(?:(?://|```).*+\s++)*+(\{\s*["}]|\[\s*([\[{"\]]|(-?[\d.]+|null)\s*(,|\]\s*$)))')
 MARKS = b"\0\xef\xbb\xbf\xff\xfe"  # of byte order, and UTF-16's other half
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
