@@ -8,6 +8,14 @@ from tests import planted
 pytest_plugins = ["tests.databases"]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def key_file(tmp_path_factory):
+    """No test writes a key for passwords into the real home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOOKALIKE_KEY_FILE", str(tmp_path_factory.mktemp("key") / "secret.key"))
+        yield
+
+
 def train(folder, **tables):
     workspace = Workspace(folder / "workspace")
     workspace.import_data(**planted.written(folder, **tables))
