@@ -54,11 +54,10 @@ def find_changes(
             connection.sql(read).write_parquet(str(hashes))
             return Changes(file, {HASHES_FILE: hashes})
         connection.execute(f"CREATE TABLE read AS {read}")
-        parts = (
-            f"SELECT *, {e.number} AS batch FROM read_parquet({sql.quoted(log.folder(e) / HASHES_FILE)})"
-            for e in earlier
-        )
-        connection.execute(f"CREATE VIEW earlier AS {' UNION ALL '.join(parts)}")
+        files = ", ".join(sql.quoted(log.folder(entry) / HASHES_FILE) for entry in earlier)
+        batch = f"{[entry.number for entry in earlier]}[file_index::INT + 1] AS batch"
+        scan = f"read_parquet([{files}], hive_partitioning = false)"
+        connection.execute(f"CREATE VIEW earlier AS SELECT *, {batch} FROM {scan}")
         connection.register("replaced", log.superseded(earlier).to_arrow())
         connection.execute('CREATE VIEW live AS FROM earlier ANTI JOIN replaced USING (batch, "row")')
         all_read = "true" if starts_afresh else "false" if layout.only_grows else "is_loose"
@@ -80,16 +79,20 @@ def find_changes(
 
 
 def _hashed(file: Path, schema: pl.Schema, layout: Layout, salt: str, reading: str) -> str:
-    """row, record, line, content, is_loose. A number hashes alike whether this read had it whole or with a point."""
+    """row, record, line, content, is_loose. A number hashes alike as 1, 1.0 or '1', since each read has its own types."""
     aliases = {name: f"c{number}" for number, name in enumerate(schema)}
-    cells = (f"{alias}::DOUBLE" if schema[name].is_numeric() else alias for name, alias in aliases.items())
+
+    def as_text(name: str) -> str:
+        text = f"({aliases[name]}::VARCHAR)"
+        return f"if(suffix({text}, '.0'), {text}[:-3], {text})" if schema[name].is_float() else text
+
+    cells = (as_text(name) if schema[name].is_numeric() else alias for name, alias in aliases.items())
 
     def identity(name: str | None, role: str) -> str:
         """By MD5, since DuckDB's own hash may change between its versions."""
         if name is None:
             return "NULL::UBIGINT"
-        text = f"nullif(trim({aliases[name]}::VARCHAR), '')"
-        text = rf"regexp_replace({text}, '\.0$', '')" if schema[name].is_float() else text
+        text = f"nullif(trim({as_text(name)}), '')"
         return f"(md5_number('{salt}{role}' || {text}) >> 64)::UBIGINT"
 
     moment = identity(layout.cursor if layout.only_grows else None, "time")

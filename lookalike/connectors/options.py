@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from lookalike.common import Flag, Options
 from lookalike.ingest import ImportOptions
@@ -39,6 +39,12 @@ class SourceOptions(ImportOptions, ChoiceOptions):
     """The name of the seed that it feeds. The default is the source's."""
     replace: bool = False
     """Replace a source of the same name."""
+
+    @field_validator("url", mode="before")
+    @classmethod
+    def as_text(cls, url: object) -> object:
+        """SQLAlchemy's own URL is taken too."""
+        return url.render_as_string(hide_password=False) if hasattr(url, "render_as_string") else url
 
     @model_validator(mode="after")
     def is_complete(self) -> Self:

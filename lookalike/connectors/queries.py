@@ -42,8 +42,13 @@ def fetch(database: Database, query: str, file: Path) -> pl.LazyFrame:
     if len(parts) == 1:
         parts[0].rename(file)
     else:
-        scans = [pl.scan_parquet(part, glob=False) for part in parts]
-        pl.concat(scans, how="vertical_relaxed").sink_parquet(file, compression="lz4")
+        # By place, since a name could be taken for a pattern.
+        names = {f"c{place}": name for place, name in enumerate(first.columns)}
+        scans = [
+            pl.scan_parquet(part, glob=False).select(pl.nth(n).alias(c) for n, c in enumerate(names)) for part in parts
+        ]
+        rows = pl.concat(scans, how="vertical_relaxed")
+        rows.select(pl.col(place).alias(name) for place, name in names.items()).sink_parquet(file, compression="lz4")
     return pl.scan_parquet(file, glob=False)
 
 

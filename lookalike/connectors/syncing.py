@@ -64,7 +64,7 @@ def sync_query(store: Store, row: SourceRow, scratch: Path) -> SyncReport:
     database, file = database_at(url_of(row), row.remote), scratch / "rows.parquet"
     definition = secrets.digest([row.location, row.settings])
     log = ImportLog.current(store)
-    earlier = [entry for entry in log.in_force(table) if entry.source and entry.source.key == row.key]
+    earlier = entries_of(row, log)
     # An entry's cursor holds only while every entry before it is still there.
     states = [e.source.state for place, e in enumerate(earlier) if e.source and e.source.follows == place]
     state = states[-1] if states and states[-1]["definition"] == definition else {}
@@ -89,7 +89,7 @@ def sync_query(store: Store, row: SourceRow, scratch: Path) -> SyncReport:
         return SyncReport(source=row.name)
 
     def mark(writer: LogWriter, entry: Entry, _: Path) -> None:
-        if len([e for e in writer.in_force(table) if e.source and e.source.key == row.key]) != len(earlier):
+        if len(entries_of(row, writer)) != len(earlier):
             raise InputError("An import of this source was undone or replaced during the sync. Sync it again.")
         entry.source = Synced(key=row.key, name=row.name, is_query=True, follows=len(earlier), state=state)
         for name, kept in changes.files.items():
@@ -98,6 +98,11 @@ def sync_query(store: Store, row: SourceRow, scratch: Path) -> SyncReport:
     imported = ingest.import_tables(store, {table: changes.rows}, options, on_entry=mark, name=row.name)
     lacks_ids = table in ("events", "impressions") and not (layout.record or layout.only_grows)
     return report_of(row, imported, [NO_IDS] * lacks_ids)
+
+
+def entries_of(row: SourceRow, log: ImportLog) -> list[Entry]:
+    entries = log.in_force(row.settings["table"])
+    return [entry for entry in entries if entry.source and entry.source.key == row.key and entry.source.is_query]
 
 
 def mapping_of(store: Store, rows: pl.LazyFrame, table: str, options: ImportOptions, scratch: Path) -> dict[str, str]:
@@ -146,7 +151,7 @@ def sync_list(store: Store, row: SourceRow, scratch: Path) -> SyncReport:
         files = list(folders.complete_copies(dropped, scratch))
         content, report.notes = sorted(map(folders.content_of, files)), unfinished(len(dropped) - len(files))
     else:
-        file = scratch / row.name
+        file = scratch / "the query"
         rows = queries.fetch(database_at(url_of(row), row.remote), queries.everything(row.settings["query"]), file)
         files = [file] * bool(queries.count(rows))
         content = rows.select(pl.struct(pl.all()).hash().sum().cast(pl.String)).collect().to_series().to_list()

@@ -25,7 +25,7 @@ def read_url(text: str, password: str | None = None) -> URL:
     """With the driver that we use, and a file's whole path."""
     text = text.strip()
     if found := WITH_PASSWORD.fullmatch(text):
-        if re.search(r"@.*\?", found[2], re.DOTALL):
+        if re.search(r"@.*\?|\?.*=", found[2], re.DOTALL):
             raise InputError(BAD_URL)
         text = found[1] + found[2].replace("@", "%40") + found[3]
     try:
@@ -39,7 +39,8 @@ def read_url(text: str, password: str | None = None) -> URL:
     if backend in FILE_DATABASES:
         if not url.database or url.host:
             raise InputError(f"Name the database's file, as in {backend}:///shop.db or {backend}:////data/shop.db.")
-        return URL.create(backend, database=str(Path(url.database).expanduser().resolve()))
+        file = url.database.removeprefix("file:") if "uri" in url.query else url.database
+        return URL.create(backend, database=str(Path(file).expanduser().resolve()))
     url = url.set(drivername=DRIVERS.get(backend, url.drivername))
     return url.set(password=password) if password else url
 

@@ -44,12 +44,6 @@ class Shop:
         self.run(f"UPDATE sold SET {what}, changed = '2025-03-{day:02} 12:07:00' WHERE line = {line}")
 
 
-@pytest.fixture(autouse=True)
-def key_file(tmp_path, monkeypatch):
-    monkeypatch.setenv("LOOKALIKE_KEY_FILE", str(file := tmp_path / "keys" / "secret.key"))
-    return file
-
-
 @pytest.fixture
 def shop(tmp_path):
     return Workspace(tmp_path / "shop")

@@ -3,6 +3,7 @@
 import pytest
 
 from lookalike import InputError
+from lookalike.connectors.databases import base
 from tests import planted
 
 FACTS = "user_id, item_id, created_at, value, status, changed"
@@ -64,6 +65,25 @@ def test_no_row_hides_behind_a_blank_late_or_future_cursor(shop, db):
     assert synced(shop) == (6, 15_321)
     db.sell(7, "G", "", "mug", 1, day=9)  # a guest's is the only new row
     assert sum(shop.sync("orders").imported.files[0].skipped.values()) == 1
+
+
+def test_a_duckdb_file_that_the_caller_has_open_is_read_and_written(trained, in_duckdb):
+    with in_duckdb.connect() as notebook:
+        in_duckdb.sell(1, "A", "ann", "mug", 1)
+        trained.add_source("orders", table="events", url=in_duckdb.url, query="from sold")
+        assert trained.sync("orders").rows == 1
+        trained.write_audience("first-150", "orders", "best")
+        assert notebook.execute("select count(*) from best").fetchall() == [(150,)]
+
+
+def test_sqlites_types_may_change_between_batches(shop, db, monkeypatch):
+    monkeypatch.setattr(base, "BATCH_ROWS", 2)
+    db.change(3, "value = 300.125", day=2)
+    query = """select *, null as blank, iif(line = 3, 'text', line) as "^odd$" from sold"""
+    shop.add_source("orders", table="events", url=db.url, query=query)
+    assert synced(shop) == (3, 321.125)
+    db.run("DELETE FROM sold WHERE line = 3")  # the others now read as whole numbers, and have not changed
+    assert shop.sync("orders").import_id is None
 
 
 def test_without_ids_a_deleted_row_goes(shop, db):

@@ -6,14 +6,12 @@ import uuid
 from urllib.parse import quote
 
 import pytest
-from fastapi.testclient import TestClient
 
 from lookalike import InputError, Workspace
-from lookalike.access import token_of
-from lookalike.api.app import create_app
 from lookalike.cli import main
 from lookalike.connectors.urls import read_url, shown
 from lookalike.jobs.handlers import do
+from tests.api.test_api import served
 from tests.databases import new_database
 
 PASSWORD = "Zq7 p@ss:/w#%ü?Zq7"
@@ -29,7 +27,8 @@ def reader(in_mariadb):
     return in_mariadb.url.replace("root@", user + "{}@")
 
 
-def test_a_password_is_never_seen_however_it_is_given(shop, reader, key_file, monkeypatch):
+def test_a_password_is_never_seen_however_it_is_given(shop, reader, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOOKALIKE_KEY_FILE", str(key_file := tmp_path / "keys" / "secret.key"))
     monkeypatch.setenv("SHOP_PASSWORD", PASSWORD)
     ways = {
         "inside": {"url": reader.format(":" + quote(PASSWORD, safe=""))},
@@ -58,6 +57,11 @@ def test_a_password_is_never_seen_however_it_is_given(shop, reader, key_file, mo
 def test_an_unescaped_password_is_not_taken_for_the_host(password):
     url = read_url(f"postgres://me:{password}@db.example/shop?sslpassword=x")
     assert (url.password, shown(url)) == (password, "postgresql://db.example/shop")
+
+
+def test_a_url_that_could_be_read_in_two_ways_is_refused():
+    with pytest.raises(InputError, match="apart from the URL"):
+        read_url("postgresql://me@db.example:5432/shop?password=a@b")
 
 
 def test_an_error_keeps_no_cell(shop, in_postgres):
@@ -107,7 +111,7 @@ def test_a_remote_user_reaches_nothing_of_the_servers(
 
 
 def test_the_api_adds_schedules_and_syncs_a_source(shop, reader, in_sqlite):
-    with TestClient(create_app(shop), headers={"Authorization": f"Bearer {token_of(shop.store)}"}) as api:
+    with served(shop) as api:
         body = ORDERS | {"url": reader.format(""), "password": PASSWORD}
         answers = [
             api.post("/v1/sources/preview", json=body),

@@ -95,8 +95,10 @@ def uploaded(
 
 
 def show_export(terminal: Terminal, report: ExportReport) -> None:
-    terminal.heading(f"Wrote {report.rows:,} people to {', '.join(map(str, report.files))}")
-    if report.removed or report.added != report.rows:
+    changes = f"{report.added:,} addition(s) and {report.removed:,} removal(s)"
+    written = changes if report.changes else f"{report.rows:,} people"
+    terminal.heading(f"Wrote {written} to {', '.join(map(str, report.files))}")
+    if not report.changes and (report.removed or report.added != report.rows):
         terminal.say(f"  Pending for the platform: {report.added:,} added, {report.removed:,} removed")
     terminal.details(f"Left out {people:,}: {reason}" for reason, people in report.left_out.items())
     if report.changes or report.removed:

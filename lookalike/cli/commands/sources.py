@@ -107,7 +107,7 @@ def write_table(
     """Write an audience to a table in a database."""
     with terminal.working("Writing"):
         report = workspace.write_audience(audience, source, table, overwrite=overwrite)
-    terminal.say(f"Wrote {report.rows:,} people to {table}.")
+    terminal.heading(f"Wrote {report.rows:,} people to {report.table}")
     terminal.details(f"Left out {count:,}: {reason}" for reason, count in report.left_out.items())
     terminal.warn(report.warnings)
     return report

@@ -1,7 +1,7 @@
 """DuckDB files."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import duckdb
 import polars as pl
@@ -24,11 +24,29 @@ class DuckDB(Database):
     def connect(self, mode: str) -> Iterator[duckdb.DuckDBPyConnection]:
         """Attached to a connection of ours, which neither fetches nor loads extensions."""
         file = str(existing_file(self.url)).replace("'", "''")
-        with sql.connect() as connection:
-            connection.execute(f"ATTACH '{file}' AS source (TYPE duckdb, {mode}); USE source")
+        with ExitStack() as stack:
+            connection = stack.enter_context(sql.connect())
+            try:
+                connection.execute(f"ATTACH '{file}' AS source (TYPE duckdb, {mode}); USE source")
+            except duckdb.Error as error:
+                if self.remote or "Unique file handle conflict" not in str(error):
+                    raise
+                connection = stack.enter_context(self.shared())
             if self.remote:
                 connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+            connection.execute("BEGIN TRANSACTION READ ONLY" if mode == "READ_ONLY" else "BEGIN TRANSACTION")
             yield connection
+
+    @contextmanager
+    def shared(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A process can open a file only once, and the caller's notebook has. Its setting is put back afterwards."""
+        with duckdb.connect(str(self.url.database)) as owner, owner.cursor() as connection:
+            [[before]] = owner.execute("SELECT current_setting('autoinstall_known_extensions')").fetchall()
+            connection.execute("SET autoinstall_known_extensions = false")
+            try:
+                yield connection
+            finally:
+                owner.execute(f"SET autoinstall_known_extensions = {before}")
 
     @contextmanager
     def reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -49,7 +67,7 @@ class DuckDB(Database):
 
     def columns_of(self, schema: str | None, table: str) -> list[str] | None:
         query = """
-            SELECT column_name FROM information_schema.columns WHERE table_catalog = 'source'
+            SELECT column_name FROM information_schema.columns WHERE table_catalog = current_database()
             AND lower(table_schema) = lower(?) AND lower(table_name) = lower(?) ORDER BY ordinal_position
         """
         with self.reading() as connection:
@@ -57,10 +75,10 @@ class DuckDB(Database):
 
     @contextmanager
     def filling(self, schema: str | None, table: str, rows: pl.DataFrame) -> Iterator[None]:
-        name = f"source.{self.quoted(schema or 'main')}.{self.quoted(table)}"
         with self.connect("READ_WRITE") as connection:
             connection.register("lookalike_rows", rows.to_arrow())
-            connection.begin()
+            [[database]] = connection.execute("SELECT current_database()").fetchall()
+            name = ".".join(map(self.quoted, (database, schema or "main", table)))
             connection.execute(f'CREATE TABLE IF NOT EXISTS {name} (user_id VARCHAR, score DOUBLE, "rank" BIGINT)')
             connection.execute(f"DELETE FROM {name}; INSERT INTO {name} BY NAME FROM lookalike_rows")
             yield
