@@ -10,8 +10,9 @@ from lookalike.ingest.options import ImportOptions
 from lookalike.ingest.reports import Preview
 from lookalike.ingest.rows.people import read_people
 from lookalike.ingest.table_files import open_files
+from lookalike.ingest.tables.events.amounts import decimal_of
 from lookalike.ingest.tables.events.exchange import Exchange, currencies_in
-from lookalike.ingest.tables.events.typed_rows import decimal_of, typed_rows
+from lookalike.ingest.tables.events.typed_rows import typed_rows
 from lookalike.ingest.tables.opening import check_table
 from lookalike.store import Store
 

@@ -18,7 +18,7 @@ from lookalike.ingest.inputs.parts import parts_of, with_rows
 from lookalike.ingest.options import ImportOptions
 from lookalike.ingest.rows.table_file import TableFile
 from lookalike.ingest.sources.sheet import Sheet
-from lookalike.ingest.tables.events.typed_rows import AMOUNTS, decimal_of
+from lookalike.ingest.tables.events.amounts import AMOUNTS, decimal_of
 from lookalike.ingest.tables.opening import open_table
 
 

@@ -8,7 +8,7 @@ from babel.core import get_global
 
 from lookalike.ingest.cells.text import NOTHING, as_text, quoted, unless
 
-# Those in use, and those given up since 2020. ALL, TOP and the like are words too, so a header needs them in one case.
+# Those in use, and those given up since 2020.
 _IN_USE = {
     code
     for spans in get_global("territory_currencies").values()

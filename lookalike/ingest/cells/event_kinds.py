@@ -24,9 +24,9 @@ STATUS_WORDS = {
     r"|uncollectible)( order| by .*)?$"
     r"|^(fehlgeschlagen|échou|fallid|fallit|mislukt)",
     UNPAID: r"^(wc |order |payment )?(expired|unpaid|not paid|(checkout |auto )?draft"
-    r"|pending( payment| paypal)?|awaiting payment|on hold|holded|abandoned|incomplete"
-    r"|uncaptured|overdue|past due"
-    r"|requires (payment method|action|confirmation|capture)|manual verification required|quote|pledged)( order| by .*)?$"
+    r"|pending( payment| paypal)?|awaiting payment|on hold|holded|abandoned|incomplete|uncaptured|overdue|past due"
+    r"|requires (payment method|action|confirmation|capture)|manual verification required|quote|pledged)"
+    r"( order| by .*)?$"
     r"|^(unbezahlt|ausstehend|impay|en attente|pendiente)",
 }
 # The types of the rows of a ledger. A column that has none of the first kind is about something else.
@@ -35,15 +35,18 @@ LEDGER_WORDS = (
     r"|donation|rechnung|gutschrift|facture)\b|zahlung"
 )
 RETURN_TYPES = (
-    r"^((partial|full|payment|sales|order|customer) )?(refund|return|reversal)( receipt)?$|^(charge ?back|dispute)$"
+    r"^((partial|full|payment|sales|order|customer) )?(refund|return|reversal|credit (note|memo))( receipt)?$"
+    r"|^(charge ?back|dispute)$"
     r"|^(chargeback settlement|rückzahlung|rückbuchung|avoir|nota de crédito)$"
 )
 NON_SALE_TYPES = (
-    r"\b(fees?|payouts?|withdrawal|transfer|currency conversion|hold|release|reserve|authori[sz]ation|top ?up"
+    r"\b(payouts?|withdrawal|currency conversion|hold|release|reserve|authori[sz]ation|top ?up"
     r"|(bank|card) deposit|add funds|account correction|estimate|quote|pro ?forma|shopping cart item"
     r"|invoice (sent|item))\b"
-    r"|gebühr|abbuchung|auszahlung|währungsumrechnung|einbehaltung"
+    r"|^(fees?|transfer|gebühr)( reversal| refund)?$|abbuchung|auszahlung|währungsumrechnung|einbehaltung"
 )
+# A customer may pay a fee, or pay by transfer, so these are no sale only where the money goes out.
+COST_TYPES = r"\b(fees?|transfer)\b|gebühr"
 LOST_DISPUTE = r"\blost\b|^(charge refunded|charged? ?back|accepted|true|yes|y|1)$"
 MEMBERSHIP_WORDS = (
     r"^(wc )?((in)?active?|(in)?aktiv|(in)?actif|(in)?activo|lapsed|churned|paused|frozen|trial(ing)?|current)$"

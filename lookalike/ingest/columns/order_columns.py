@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from lookalike.ingest.cells.numbers import decimal_marks, read_numbers
-from lookalike.ingest.columns.headers import HEADERS, LINE, NAMES, has_hint, is_hint, plain_header
+from lookalike.ingest.columns.headers import HEADERS, HINTS, LINE, NAMES, has_hint, is_hint, plain_header
 from lookalike.ingest.sources.sheet import Sheet
 
 CENT = 0.011
@@ -88,6 +88,8 @@ def _amounts(sheet: Sheet, mapping: dict[str, str]) -> None:
             mapping["value"] = mapping.pop("unit_price")
         elif (total := _first(sheet, NAMES["any_value"])) and _is_discounted_line(sheet, mapping, total):
             mapping["value"] = total
+    if not has_items(mapping) and plain_header(mapping.get("value", "")) == "subtotal":
+        mapping["value"] = _first(sheet, HINTS["order_total"]) or mapping["value"]
     if is_hint(mapping.get("value"), "before_discounts"):
         mapping.update(("discount", header) for header in sheet.headers if is_hint(header, "discounts"))
     worth = mapping.get("value") or mapping.get("quantity", "")
@@ -107,6 +109,8 @@ def _is_discounted_line(sheet: Sheet, mapping: dict[str, str], total: str) -> bo
 
 def _statuses(sheet: Sheet, mapping: dict[str, str]) -> None:
     """One column of statuses is `status`, so that leaving that unmapped does not bring it in under another name."""
+    if not has_items(mapping) and is_hint(mapping.get("event_type"), "kind_of_sale"):
+        mapping["row_type"] = mapping.pop("event_type")
     if sum(plain_header(header) in HEADERS["events"]["status"] for header in sheet.headers) == 1 and (
         plain_header(mapping.get("payment_status", "")) in HEADERS["events"]["status"]
     ):

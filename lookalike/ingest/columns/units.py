@@ -20,7 +20,7 @@ def without_unit(header: str) -> str:
 
 
 def currency_in(header: str) -> str | None:
-    last_words = _spaced(header).split()[1:][-3:]
+    last_words = [word for word in _spaced(header).split()[1:][-3:] if word.lower() not in ("all", "top", "cup")]
     return next(filter(None, map(currency_named, last_words)), None)
 
 

@@ -55,3 +55,10 @@ def test_dates_in_words_are_read_or_asked_about(converted):
 def test_a_known_layout_keeps_its_columns_date_order_and_time_zone(converted):
     found, _ = converted("user_id,sku,Zeitpunkt\na,A,03/02/2026 10:00\n")
     assert f"{found.rows['time'][0]:%F %R}" == "2026-02-03 09:00"
+
+
+def test_conversions_in_two_currencies_need_a_rate(converted):
+    rows = "user_id,date,value,currency\na,2026-11-20,5,USD\nb,2026-11-20,700,JPY\n"
+    with pytest.raises(InputError, match="JPY and USD"):
+        converted(rows)
+    assert converted(rows, rates={"JPY": 0.01})[1] == {"a": 5, "b": 7}

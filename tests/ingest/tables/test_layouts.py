@@ -84,6 +84,11 @@ I2,Invoice,b,20250115,10:00,1200
 C1,Credit Note,a,20250116,10:00,500
 Q1,Quote,b,20250117,10:00,9900
 """,
+    "donations": """Donor Email,Gift Date,Gift Amount,Transaction Type,Status,Refunded Amount
+a@example.com,2025-01-14 19:05,35,Bank transfer,Refunded,5
+b@example.com,2025-01-15 10:00,12,Membership fee,Completed,0
+b@example.com,2025-01-15 10:00,-1,Processing fee,Completed,0
+""",
     "two statuses": """Order ID,Customer ID,Order Date,Total,Order Status,Payment Status
 1,a,2025-01-14 19:05,30,On hold,Paid
 2,b,2025-01-15 10:00,12,Completed,Paid

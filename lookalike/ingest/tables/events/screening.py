@@ -13,8 +13,9 @@ from lookalike.ingest.rows.people import read_people
 from lookalike.ingest.rows.skipping import NAMES_NOBODY
 from lookalike.ingest.rows.table_file import TableFile
 from lookalike.ingest.tables.consent_records import keep_refusals
+from lookalike.ingest.tables.events.amounts import decimal_of
 from lookalike.ingest.tables.events.order_lines import heads_of_orders, with_order_fields, with_orders_settled
-from lookalike.ingest.tables.events.typed_rows import COUNTS, NO_SALE, decimal_of, typed_rows
+from lookalike.ingest.tables.events.typed_rows import COUNTS, NO_SALE, typed_rows
 from lookalike.ingest.tables.items import NO_ITEM
 from lookalike.people import FORGOTTEN, Registry, identity, normal_emails
 

@@ -10,7 +10,7 @@ from lookalike.ingest.rows.table_file import TableFile
 TYPES, STATUSES = ("event_type", "row_type"), ("status", "payment_status", "line_status")
 
 
-def read_statuses(file: TableFile, cells: pl.DataFrame, has_item: pl.Series) -> pl.DataFrame:
+def read_statuses(file: TableFile, cells: pl.DataFrame, has_item: pl.Series, is_negative: pl.Series) -> pl.DataFrame:
     """`status`, and whether the row `is_refund` by its type, `is_no_sale`, or `lost_dispute` (null if not said)."""
     said = {name: words(file.column(cells, name)) for name in (*TYPES, *STATUSES, "deal_stage", "dispute_status")}
     rows = pl.DataFrame(
@@ -39,6 +39,7 @@ def read_statuses(file: TableFile, cells: pl.DataFrame, has_item: pl.Series) -> 
     by_type = [matches(name, kinds.RETURN_TYPES) | rows[name].eq_missing(REFUNDED) for name in TYPES]
     # Among an app's own events, a transfer or a withdrawal of some item is an event like any other.
     is_no_sale = matches("row_type", kinds.NON_SALE_TYPES) | (matches("event_type", kinds.NON_SALE_TYPES) & ~has_item)
+    is_no_sale |= matches("row_type", kinds.COST_TYPES) & is_negative
     return rows.select(
         status=status,
         is_refund=by_type[0] | by_type[1],

@@ -4,9 +4,10 @@ import polars as pl
 
 from lookalike.ingest.cells.event_kinds import CANCELLED, FAILED, PAID, REFUNDED, UNPAID
 from lookalike.ingest.cells.text import SCIENTIFIC, read_ids, unless
+from lookalike.ingest.columns.order_columns import has_items
 from lookalike.ingest.options import Decimal
 from lookalike.ingest.rows.table_file import TableFile
-from lookalike.ingest.tables.events.amounts import AMOUNTS as AMOUNTS, decimal_of as decimal_of, read_amounts
+from lookalike.ingest.tables.events.amounts import AMOUNTS, decimal_of, read_amounts
 from lookalike.ingest.tables.events.statuses import read_statuses
 from lookalike.ingest.tables.items import item_ids
 from lookalike.people import IDENTIFIERS
@@ -33,21 +34,21 @@ def only_takes_back(file: TableFile) -> bool:
 
 def typed_rows(file: TableFile, cells: pl.DataFrame, decimal: Decimal) -> pl.DataFrame:
     """All that the rows say, but for who the people are. A return's value is below zero, or null."""
-    items = item_ids(file, cells)
+    items, amounts = item_ids(file, cells), read_amounts(file, cells, decimal)
     rows = pl.DataFrame(
         [
             cells["row"],
             items,
             file.times(cells),
             file.other_times(cells, "updated_at"),
-            *read_amounts(file, cells, decimal),
+            *amounts,
             *(
                 unless(read_ids(file.column(cells, n)), SCIENTIFIC)
                 for n in ("order_id", "original_order_id", "event_id")
             ),
             *(file.text(cells, name) for name in ("title", "category")),
             file.text(cells, "event_type").str.to_lowercase(),
-            *read_statuses(file, cells, items.is_not_null()),
+            *read_statuses(file, cells, items.is_not_null(), (amounts["value"] < 0).fill_null(False)),
             file.column(cells, "timestamp").is_not_null().alias("has_time"),
         ]
     )
@@ -68,7 +69,10 @@ def typed_rows(file: TableFile, cells: pl.DataFrame, decimal: Decimal) -> pl.Dat
         # An account's history also has what the shop bought, and what came back of that.
         is_refund = pl.col("is_refund") | pl.col("original_order_id").is_not_null()
         is_no_sale |= ((worth < 0) & ~is_refund).fill_null(False)
+    # Some systems call a payment refunded when a part of it went back.
+    is_partly_kept = (STATUS == REFUNDED) & (gone_back > 0) & (gone_back < worth) & (not has_items(file.mapping))
     return rows.with_columns(
+        status=pl.when(is_partly_kept).then(pl.lit(PAID)).otherwise(STATUS),
         value=pl.when(is_return).then(-worth.fill_null(gone_back).abs()).otherwise(worth),
         refunded=pl.when(~is_return).then(gone_back),
         order_id=pl.when(is_return).then("original_order_id").fill_null(pl.col("order_id")),
