@@ -160,7 +160,6 @@ def totals(dataset: Dataset, log: ImportLog) -> Totals:
         users=dataset.people().select(pl.col("in_base").sum()).collect().item(),
         items=log.index.items,
         impressions=dataset.impressions().select(pl.len()).collect().item(),
-        gross_value=round(found["total_value"] + taken_off, 6),
         taken_off=taken_off,
         currency=workspace_currency(log),
         **found,

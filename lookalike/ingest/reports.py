@@ -69,6 +69,9 @@ class Totals(Result):
     """Orders that were not paid or were cancelled, refunds, returns and charge-backs."""
     currency: str | None = None
 
+    def model_post_init(self, _: object) -> None:
+        self.gross_value = round(self.total_value + self.taken_off, 6)
+
 
 class ImportReport(Totals):
     """The workspace's totals after an import, and the account of each file."""

@@ -13,7 +13,7 @@ _IN_USE = {
     code
     for spans in get_global("territory_currencies").values()
     for code, _, end, is_tender in spans
-    if is_tender and (end is None or end[0] >= 2020)  # type: ignore[index, operator]
+    if is_tender and (end is None or end[0] >= 2020)
 }
 CODES = "|".join(sorted(_IN_USE))
 SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "원": "KRW", "円": "JPY", "₺": "TRY", "₽": "RUB", "₪": "ILS"}

@@ -58,7 +58,7 @@ def answered_at(file: TableFile, cells: pl.DataFrame, answers: pl.Series) -> pl.
     for answer, key, reading in file.consent_dates:
         times = plausible(read_times(cells[key], reading))
         if answer == consent.REFUSAL:  # a mere date may mean any time of that day
-            local = times.dt.convert_time_zone(reading.timezone)
+            local = times.dt.convert_time_zone(file.reading.timezone)
             times = times.dt.offset_by("1d").zip_with((local == local.dt.truncate("1d")).fill_null(False), times)
         dates.append(pl.when(answers == answer).then(times))
     return pl.max_horizontal(dates)

@@ -56,8 +56,8 @@ def typed_rows(file: TableFile, cells: pl.DataFrame, decimal: Decimal) -> pl.Dat
     if "discount" in file.mapping:
         worth = (worth - worth.sign() * pl.col("discount").abs().fill_null(0)).round(8)
     lost = pl.col("lost_dispute")
-    disputed = pl.when(lost).then(pl.col("charged_back").replace(0, None).fill_null(worth))
-    disputed = disputed.when(lost.is_null()).then("charged_back").abs()
+    if_lost = pl.when(lost).then(pl.col("charged_back").replace(0, None).fill_null(worth))
+    disputed = if_lost.when(lost.is_null()).then("charged_back").abs()
     gone_back = pl.coalesce(pl.col("refunded").abs() + disputed, pl.col("refunded").abs(), disputed)
     # Beside no amount of a sale, a refund's amount is the whole row.
     is_all_refund = (gone_back != 0) & pl.lit(not file.mapping.keys() & {"value", "unit_price"})
