@@ -56,7 +56,7 @@ def delete_source(request: Request, name: str) -> None:
 
 @router.get("/sources/{name}/preview")
 def preview_source(request: Request, name: str) -> SourcePreview:
-    return workspace_of(request).preview_source(name)
+    return workspace_of(request).preview_source(name, remote=True)
 
 
 @router.post("/sources/{name}/sync", status_code=202)

@@ -90,6 +90,15 @@ def first_rows(row: SourceRow, scratch: Path, most: int) -> Path | None:
 
 def preview_source(store: Store, source: str | SourceOptions, remote: bool, within: Path | None) -> SourcePreview:
     row = source_row(store, source) if isinstance(source, str) else new_row(store, "new", source, remote, within)
+    seen = preview_of(store, row)
+    if remote and not row.remote:
+        # Its query may give columns that the workspace never keeps.
+        notes = [*seen.notes, "This source was added on the server, so its rows are shown only there."]
+        return seen.model_copy(update={"rows": [], "table": None, "notes": notes})
+    return seen
+
+
+def preview_of(store: Store, row: SourceRow) -> SourcePreview:
     with store.draft("scratch") as scratch:
         file, table = first_rows(row, scratch.path, queries.SAMPLE_ROWS), row.settings.get("table")
         if file is None or table is None:

@@ -79,7 +79,7 @@ def find_changes(
 
 
 def _hashed(file: Path, schema: pl.Schema, layout: Layout, salt: str, reading: str) -> str:
-    """row, record, line, content, is_loose. A number hashes alike as 1, 1.0 or '1', since each read has its own types."""
+    """row, record, line, content, is_loose. 1, 1.0 and '1' hash alike, since each read has its own types."""
     aliases = {name: f"c{number}" for number, name in enumerate(schema)}
 
     def as_text(name: str) -> str:

@@ -105,7 +105,9 @@ def test_a_remote_user_reaches_nothing_of_the_servers(
     in_postgres.run(f"CREATE ROLE {admin} LOGIN", f"GRANT SELECT ON sold TO {admin}")
     shop.add_source("orders", remote=True, **ORDERS, url=in_postgres.url.replace("test@", f"{admin}:x@"))
     shop.add_source("allowed", remote=True, within=tmp_path, **ORDERS, url=in_duckdb.url)
-    shop.add_source("own", url=in_postgres.url)
+    in_postgres.sell(1, "A", "ann", "mug", 1)
+    shop.add_source("own", **ORDERS, url=in_postgres.url)
+    assert [len(shop.preview_source(name, remote=True).rows) for name in ("orders", "own")] == [1, 0]
     with pytest.raises(InputError, match="only from there"):
         shop.write_audience("any", "own", "best", remote=True)
 

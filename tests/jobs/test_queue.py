@@ -27,6 +27,18 @@ def test_a_changed_file_gets_a_job_of_its_own(empty, tmp_path):
     assert empty.jobs.import_data(users=planted.listed(tmp_path / "users.csv", ["ann", "bob"])).id != first.id
 
 
+def test_a_job_takes_several_files_a_folder_or_a_list_of_people(empty, tmp_path):
+    (folder := tmp_path / "parts").mkdir()
+    files = [planted.listed(folder / f"{name}.csv", [name]) for name in ("ann", "bob")]
+    jobs = [empty.jobs.import_data(users=given) for given in (files, folder)]
+    assert [do(empty, job.id, job.request).users for job in jobs] == [2, 2]
+    planted.listed(files[0], ["ann", "cy"])
+    assert empty.jobs.import_data(users=folder).id != jobs[1].id
+    job = empty.jobs.suppress(["bob"])
+    assert "bob" not in str(job.request)
+    assert do(empty, job.id, job.request).people == 1
+
+
 def test_an_opt_out_after_an_opt_in_is_queued_again(empty, tmp_path):
     file = planted.listed(tmp_path / "list.csv", ["ann"])
     queued = [queue(file).id for queue in (empty.jobs.suppress, empty.jobs.opt_in, empty.jobs.suppress)]

@@ -167,8 +167,11 @@ class Queue:
         return any(map(is_held, self.folder.glob("*.worker")))
 
 
-def stamp_of(file: str) -> object:
+def stamp_of(given: str | list[str]) -> object:
+    """Of a file, several, or all in a folder."""
+    if isinstance(given, list):
+        return list(map(stamp_of, given))
     with suppress(OSError):
-        found = Path(file).stat()
-        return found.st_ino, found.st_size, found.st_mtime_ns
+        found = [path.stat() for path in (Path(given), *sorted(Path(given).rglob("*")))]
+        return [(each.st_ino, each.st_size, each.st_mtime_ns) for each in found]
     return None
