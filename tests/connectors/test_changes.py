@@ -67,13 +67,17 @@ def test_no_row_hides_behind_a_blank_late_or_future_cursor(shop, db):
     assert sum(shop.sync("orders").imported.files[0].skipped.values()) == 1
 
 
-def test_a_duckdb_file_that_the_caller_has_open_is_read_and_written(trained, in_duckdb):
+def test_a_duckdb_file_that_the_caller_has_open_is_read_and_written(trained, in_duckdb, tmp_path):
     with in_duckdb.connect() as notebook:
         in_duckdb.sell(1, "A", "ann", "mug", 1)
         trained.add_source("orders", table="events", url=in_duckdb.url, query="from sold")
         assert trained.sync("orders").rows == 1
         trained.write_audience("first-150", "orders", "best")
         assert notebook.execute("select count(*) from best").fetchall() == [(150,)]
+    member = trained.audience("first-150").members()["user_id"][0]
+    trained.forget(planted.listed(tmp_path / "erase.csv", [member]))
+    [removal] = trained.removals()
+    assert (removal.to, removal.file.read_text().split()) == ("table", ["user_id", member])
 
 
 def test_sqlites_types_may_change_between_batches(shop, db, monkeypatch):

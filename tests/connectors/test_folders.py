@@ -34,6 +34,16 @@ def test_only_new_and_changed_files_are_read(shop, drop):
     assert shop.sync("drop").imported.total_value == 320
 
 
+def test_a_folder_feeds_the_opt_outs(shop, drop):
+    (drop / "may.csv").write_text(HEADER + "A,ann,mug,2025-05-01,1\nB,bob,mug,2025-05-01,1\nC,cy,mug,2025-05-01,1\n")
+    shop.sync("drop")
+    for name in ("ann", "bob"):
+        (drop / f"out-{name}.txt").write_text(f"user_id\n{name}\n")
+    shop.add_source("out", table="opt-outs", folder=drop, pattern="out-*")
+    assert (shop.sync("out").rows, shop.sync("out").rows) == (2, 0)
+    assert shop.store.dataset().people().filter("suppressed").collect()["user_id"].sort().to_list() == ["ann", "bob"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells that a file is open.")
 def test_a_file_that_is_still_open_waits(shop, drop):
     with (drop / "may.csv").open("w") as stream:

@@ -64,11 +64,14 @@ def test_a_url_that_could_be_read_in_two_ways_is_refused():
         read_url("postgresql://me@db.example:5432/shop?password=a@b")
 
 
-def test_an_error_keeps_no_cell(shop, in_postgres):
+def test_an_error_in_mid_stream_keeps_no_cell_and_no_row(shop, in_postgres, monkeypatch):
+    monkeypatch.setattr("lookalike.connectors.databases.postgres.BATCH_BYTES", 1000)
+    in_postgres.run("INSERT INTO sold (user_id) SELECT generate_series(1, 5000)")
     shop.add_source("orders", table="events", url=in_postgres.url, query="select user_id::int from sold")
     in_postgres.sell(1, "A", "Annabel", "mug", 1)
     with pytest.raises(InputError, match="invalid input syntax") as refusal:
         shop.sync("orders")
+    assert shop.imports() == []
     assert "Annabel" not in f"{refusal.value} {shop.source('orders').last_error}"
 
 
