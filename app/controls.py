@@ -49,7 +49,7 @@ def text(label: str, key: str, default: str = "", **look: Any) -> str:
     return st.text_input(label, default, key=key, persist_state="page", **look).strip()
 
 
-def number(label: str, key: str, default: int | None = None, *, whole: bool = False, **look: Any) -> Any:
+def number(label: str, key: str, default: float | None = None, *, whole: bool = False, **look: Any) -> Any:
     step, form = (1, "%d") if whole else (1.0, "%g")
     return st.number_input(label, value=default, step=step, format=form, key=key, persist_state="page", **look)
 

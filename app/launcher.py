@@ -57,6 +57,7 @@ def launch(root: Path, host: str, port: int) -> None:
     os.environ["LOOKALIKE_WORKSPACE"] = str(root)
     try:
         session.exports()
+        session.sources()
     except InputError as error:
         sys.exit(str(error))
     flags = {name.replace(".", "_"): value for name, value in settings(root, host, port).items()}

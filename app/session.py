@@ -22,16 +22,32 @@ def root() -> Path:
     return Path(os.environ["LOOKALIKE_WORKSPACE"])
 
 
-def exports() -> Path:
-    """The only folder outside the workspace that a visitor can have files written to. The operator chooses it."""
-    folder = Path(os.environ.get("LOOKALIKE_EXPORTS") or f"{root().resolve()}-exports").expanduser().resolve()
-    if folder.is_relative_to(root().resolve()) or root().resolve().is_relative_to(folder):
-        raise InputError(f"The folder for exports, {folder}, must lie apart from the workspace. Start with another.")
+def folder_beside(purpose: str) -> Path:
+    """The operator may choose another."""
+    workspace = root().resolve()
+    folder = Path(os.environ.get(f"LOOKALIKE_{purpose.upper()}") or f"{workspace}-{purpose}").expanduser().resolve()
+    if folder.is_relative_to(workspace) or workspace.is_relative_to(folder):
+        raise InputError(f"The folder for {purpose}, {folder}, must lie apart from the workspace. Start with another.")
     return folder
+
+
+def exports() -> Path:
+    """The only folder outside the workspace that a visitor can have files written to."""
+    return folder_beside("exports")
 
 
 def export_folder(name: str) -> Path:
     return outputs.inside(exports(), Path(name))
+
+
+def sources() -> Path:
+    """The only folder on the server that a visitor can have read."""
+    return folder_beside("sources")
+
+
+def source_limits() -> dict[str, Any]:
+    """A visitor's source reaches none of the server's own files, variables or sockets."""
+    return {"remote": True, "within": sources()}
 
 
 @st.cache_resource(show_spinner=False)

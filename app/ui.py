@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import polars as pl
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from lookalike import InputError, delivery
 from lookalike.common import is_full_disk, without_data
@@ -87,6 +88,12 @@ def download(
 
 def counted(reasons: Mapping[str, int]) -> str:
     return "; ".join(f"{count:,} ({reason})" for reason, count in reasons.items())
+
+
+def grid(across: int) -> Iterator[DeltaGenerator]:
+    """Places in rows, as many as are taken."""
+    while True:
+        yield from st.columns(across)
 
 
 def metrics(figures: Mapping[str, object]) -> None:

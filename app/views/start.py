@@ -38,6 +38,8 @@ def show() -> None:
             "Erased people are still on a platform. Their removal files wait under Data, Opt-outs and erasure.",
             "warning",
         )
+    if failing := [source.name for source in shop.sources() if source.last_error]:
+        ui.note(f"The last sync failed for: {', '.join(failing)}. The cause is under Data, Sources.", "warning")
     if unfinished := shop.jobs.unfinished():
         ui.heading("Running now")
         watching.follow([job.id for job in unfinished])

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 
+import psycopg
 import pytest
 from playwright.sync_api import sync_playwright
 from pydantic_core import to_jsonable_python
@@ -46,11 +47,30 @@ class Page:
         return self.run()
 
     def upload(self, label, text, name="list.csv"):
-        return self.set("file_uploader", label, (name, text.encode(), "text/csv"))
+        file = name, text.encode(), "text/csv"
+        return self.set(
+            "file_uploader", label, [file] if self.find("file_uploader", label).accept_multiple_files else file
+        )
 
     @property
     def metrics(self):
         return {metric.label: metric.value for metric in self.app.metric}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def key_file(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOOKALIKE_KEY_FILE", str(tmp_path_factory.mktemp("keys") / "secret.key"))
+        yield
+
+
+@pytest.fixture
+def login(postgres_url):
+    """What a visitor types. A superuser would be refused."""
+    port, database = postgres_url.rpartition(":")[2].split("/")
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute(f"create role {database} login")
+    return {"Server": "127.0.0.1", "Port": port, "Database": database, "User": database, "Password": "p@ss/w0rd%41"}
 
 
 @pytest.fixture

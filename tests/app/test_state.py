@@ -146,9 +146,28 @@ def test_an_import_reads_the_columns_as_they_are_shown(tab, shop, tmp_path):
     file = tmp_path / "orders.csv"
     file.write_text("customer id,sku,date,price,qty,total,Status,Subscribed\nann,tea,2025-03-14,2,3,5,paid,yes\n")
     tab.open("data").upload("Orders", file).sees("Who may get ads is read from: Subscribed")
-    for label, header in {"Payment status": "Status", "Accepts marketing": "Subscribed", "Unit price": "price"}.items():
+    for label, header in {"Status": "Status", "Accepts marketing": "Subscribed", "Unit price": "price"}.items():
         expect(tab.field(label)).to_have_value(header)
         tab.pick(label, "(none)")
-    tab.pick("Payment status", "Status").click("Import")
+    tab.pick("Status", "Status").click("Import")
     [asked] = until(lambda: queued(shop, "import"))
     assert asked["columns"] == {"events": {"status": "Status", "consent": "", "unit_price": ""}}
+
+
+def test_a_source_is_saved_as_it_is_shown_and_its_password_is_never_sent_back(tab, shop, login):
+    received = []
+    tab.page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(frame)))
+    query = "select 'ann' as user_id, '2025-03-14' as date, 3000 as total, unnest(array['JPY', 'USD']) as currency"
+    tab.open("data").press("Sources").fill("Name of the source", "tills")
+    for label, text in login.items():
+        tab.fill(label, text)
+    expect(tab.field("Password")).to_have_attribute("type", "password")
+    tab.fill("Query", query).click("Preview").sees("Your orders are in JPY, USD").pick("Keep totals in", "USD")
+    tab.fill("One JPY is worth, in USD", "0.0067").sees("1 JPY = 0.0067 USD").click("Save and sync")
+    tab.sees("Syncing tills").click("Sync on a schedule").click("Save the schedule").sees("Stop syncing daily")
+    assert shop.source("tills").options["rates"] == {"USD": 1, "JPY": 0.0067}
+    expect(tab.press("Add a source").field("Password")).to_have_value("")
+    assert b"tills" in b"".join(received)
+    assert b"w0rd" not in b"".join(received)
+    tab.click("Delete").click("Yes, delete it").sees("Connect a database or a folder")
+    assert shop.sources() == []

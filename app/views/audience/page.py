@@ -7,7 +7,7 @@ from lookalike.insights import Audience, Report
 
 from ... import charts, controls, session, ui, watching
 from ..parts import downloads
-from . import experiment, settings
+from . import experiment, settings, writing
 
 KINDS = {"category": "Categories", "item": "Products", "profile": "Profiles", "activity": "Activity"}
 FACTORS_SHOWN, COMPARED = 5, 12
@@ -44,6 +44,8 @@ def show() -> None:
         if report or all(job.finished for job in watching.jobs_of("report", subject=audience.name)):
             ui.note("Emails and phones are hashed by each platform's rules, and consent is checked again now.", "quiet")
             downloads.show("audience", audience.name, audience.key)
+            with st.expander("Write it to a table in your database", key="write back"), ui.guarded():
+                writing.show(audience)
     with result, ui.guarded():
         experiment.show(audience, overview.version)
     with upkeep, ui.guarded():

@@ -4,10 +4,9 @@ import streamlit as st
 
 from lookalike.insights import Audience
 from lookalike.operations import schedule_name
-from lookalike.store import NAMED_CRONS
 
 from ... import controls, session, ui
-from ..parts.file_options import ZONES
+from ..parts import schedules
 
 
 def show(audience: Audience) -> None:
@@ -37,23 +36,15 @@ def show(audience: Audience) -> None:
 def scheduled(audience: Audience) -> None:
     jobs, key = session.shop().jobs, audience.key
     for schedule in [schedule for schedule in jobs.schedules() if schedule.name == schedule_name(audience.name)]:
-        every = next((word for word, cron in NAMED_CRONS.items() if cron == schedule.cron), f"at {schedule.cron}")
-        folder = schedule.request.arguments.get("folder")
+        every, folder = schedules.how_often(schedule), schedule.request.arguments.get("folder")
         ui.note(f"It is refreshed {every}" + (f", and exported to {folder}." if folder else "."), "good")
-        if schedule.next_run:
-            ui.note(f"Next: {schedule.next_run:%-d %b %Y, %H:%M}, in the time zone {schedule.timezone}.", "quiet")
+        schedules.next_run(schedule)
         if st.button("End the schedule", key=f"unschedule {key}"):
             jobs.unschedule(schedule.name)
             st.rerun()
         return
     with st.container(border=True):
-        often, where = st.columns(2)
-        with often:
-            choices = {word: word.capitalize() for word in NAMED_CRONS}
-            every = controls.one("Refresh on a schedule", choices, f"every {key}", "daily") or ""
-        with where:
-            own = st.context.timezone if st.context.timezone in ZONES else "UTC"
-            zone = controls.one("In the time zone", ZONES, f"zone {key}", own) or own
+        every, zone = schedules.chosen("Refresh on a schedule", key)
         folder = controls.text("And export it to this folder", f"folder {key}", placeholder="No files")
         ui.note(f"Folders are made on the server, inside {session.exports()}.", "quiet")
         to = controls.several("For", ui.PLATFORMS, f"platforms {key}", ["meta"], disabled=not folder)

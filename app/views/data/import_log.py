@@ -10,15 +10,25 @@ TABLES = {"events": "orders", "users": "customers", "items": "products", "impres
 SHOWN = 10
 
 
+def money(gross: float, taken_off: float, net: float, currency: str | None) -> None:
+    amounts = {"Gross": gross, "Taken off": taken_off, "Net": net}
+    ui.metrics({label: f"{amount:,.2f} {currency or ''}".strip() for label, amount in amounts.items()})
+
+
 def last_report() -> None:
     for job in [job for job in watching.jobs_of("import", "undo")[:1] if job.result and job.request.kind == "import"]:
         with st.expander(f"The last import, {ui.ago(job.created_at)}", expanded=True):
-            for file in ImportReport.model_validate(job.result).files:
-                counts = f"{file.rows:,} rows, {file.added:,} added, {file.updated:,} updated."
-                skipped = f" Skipped: {ui.counted(file.skipped)}." * bool(file.skipped)
-                ui.message(f"{file.file}: {counts}{skipped}", "good")
-                for note in file.notes:
-                    ui.message(note, "quiet")
+            account(ImportReport.model_validate(job.result))
+
+
+def account(report: ImportReport) -> None:
+    for file in report.files:
+        counts = f"{file.rows:,} rows, {file.added:,} added, {file.updated:,} updated."
+        skipped = f" Skipped: {ui.counted(file.skipped)}." * bool(file.skipped)
+        amounts = f" {file.money.sentence()}" if file.money else ""
+        ui.message(f"{file.file}: {counts}{skipped}{amounts}", "good")
+        for note in file.notes:
+            ui.message(note, "quiet")
 
 
 def show(*, can_undo: bool) -> None:
@@ -30,11 +40,13 @@ def show(*, can_undo: bool) -> None:
     ui.note("Undoing an import takes its rows back. Opt-outs, refusals and erasures stay.", "quiet")
     page = st.pagination(-(-len(imports) // SHOWN), key="imports page") if len(imports) > SHOWN else 1
     for each in imports[(page - 1) * SHOWN : page * SHOWN]:
-        files = "; ".join(f"{file.file} ({file.rows:,} rows of {TABLES[file.table]})" for file in each.files)
+        names = [f"{file.file} ({file.rows:,} rows of {TABLES[file.table]})" for file in each.files]
+        files = "; ".join(names[:SHOWN]) + f"; and {len(names) - SHOWN:,} more" * (len(names) > SHOWN)
         with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"import {each.id}"):
             with st.container(gap=None):
                 st.text(files)
-                ui.note(ui.moment(each.recorded_at), "quiet")
+                synced = {f", synced from {file.source.name}" for file in each.files if file.source}
+                ui.note(ui.moment(each.recorded_at) + "".join(synced), "quiet")
             warning = f"Take back {files}? To have those rows again, you would import them again."
             if can_undo and controls.confirmed("Undo", warning, "Yes, undo it", f"import {each.id}"):
                 shop.jobs.undo_import(each.id)

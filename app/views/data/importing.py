@@ -1,8 +1,8 @@
 """Uploads, with a preview and the mapping of columns."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import polars as pl
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -10,31 +10,26 @@ from lookalike import InputError
 from lookalike.ingest import Preview
 
 from ... import controls, session, ui
-from ..parts.file_options import COLUMNS, read_with, reading_options
-
-TABLES = {
-    "events": "Orders or other events",
-    "users": "Customers (optional)",
-    "items": "Products (optional)",
-    "impressions": "Ads shown (optional)",
-}
+from ..parts import mapping, rates
+from ..parts.file_options import reading_options
+from ..parts.mapping import TABLES
 
 
 def show(version: str | None) -> None:
-    places = [*st.columns(2), *st.columns(2)]
-    sent = {
-        table: upload
-        for place, (table, label) in zip(places, TABLES.items(), strict=True)
-        if (upload := place.file_uploader(label, key=session.fresh_key(table), help=ui.FILE_HELP))
-    }
+    sent, helps = {}, f"{ui.FILE_HELP} You can choose several files at once."
+    for place, (table, title) in zip([*st.columns(2), *st.columns(2)], TABLES.items(), strict=True):
+        label = title + " (optional)" * (table != "events")
+        if uploads := place.file_uploader(label, accept_multiple_files=True, key=session.fresh_key(table), help=helps):
+            sent[table] = uploads
     if not sent:
         return
     reading, columns = reading_options(session.fresh_key("import"), times=True), {}
-    for table, upload in sent.items():
+    for table, uploads in sent.items():
         with st.container(border=True), ui.guarded():
-            if (changed := mapped(table, upload, reading, version)) is not None:
-                columns[table] = changed
-    these = " ".join(upload.file_id for upload in sent.values())
+            if (given := reviewed(table, uploads, reading, version)) is not None:
+                columns[table] = dict(mapping.changes(ids_of(uploads)))
+                reading = reading | given
+    these = " ".join(map(ids_of, sent.values()))
     replace = bool(version) and st.checkbox("Replace these tables, instead of adding to them", key=f"replace {these}")
     if version and "events" in sent:
         helps = "Needed only if an import kept orders as a newer file has them, and this file is in fact the newer."
@@ -44,45 +39,52 @@ def show(version: str | None) -> None:
     helps = "Without it, newcomers are ranked by the model as it is."
     then_train = st.checkbox("Train afterwards", True, key="then train", help=helps)
     if st.button("Import", type="primary", disabled=columns.keys() != sent.keys(), key=f"import {these}"):
-        options: dict[str, Any] = {table: session.on_disk(upload) for table, upload in sent.items()} | reading
-        session.shop().jobs.import_data(columns=columns, replace=replace, then_train=then_train, **options)
+        files: dict[str, Any] = {table: list(map(session.on_disk, uploads)) for table, uploads in sent.items()}
+        session.shop().jobs.import_data(columns=columns, replace=replace, then_train=then_train, **files, **reading)
         session.clear("import", *TABLES)
         st.rerun()
 
 
-def mapped(table: str, upload: UploadedFile, reading: dict[str, Any], version: str | None) -> dict[str, str] | None:
-    """The columns that the visitor changed, or None if the file cannot be imported so."""
-    file, changed = session.on_disk(upload), st.session_state.setdefault(f"changed {upload.file_id}", {})
+def ids_of(uploads: Sequence[UploadedFile]) -> str:
+    return " ".join(upload.file_id for upload in uploads)
 
-    def previewed(slot: str, **options: Any) -> Preview:
-        key = upload.file_id, version, options
-        return session.remembered(f"{slot} {table}", key, lambda: session.shop().preview(file, table, **options))
 
-    ui.heading(
-        TABLES[table].removesuffix(" (optional)"), f"The first rows of {file.name}, and what we take each column for."
-    )
-    # One choice can move other guesses, so what is shown is always the reading under all the choices.
-    with st.spinner("Reading the file"):
-        try:
-            preview = previewed("look", columns={table: dict(changed)}, **reading)
-        except InputError as error:
-            preview = previewed("first look").model_copy(update={"problem": str(error)})
-    rows = pl.DataFrame(preview.rows, dict.fromkeys(preview.headers, pl.String), orient="row")
-    st.dataframe(rows, height=180, hide_index=True, placeholder="")
-    headers = {"": "(none)"} | {header: header for header in preview.headers}
-    for number, column in enumerate(preview.columns):
-        if number % 4 == 0:
-            places = st.columns(4)
-        with places[number % 4]:
-            shown = changed.get(column, preview.mapping.get(column, ""))
-            controls.entry(COLUMNS.get(column, column), headers, shown, changed, column, upload.file_id)
-    if preview.consent_columns:
-        ui.note(f"Who may get ads is read from: {', '.join(preview.consent_columns)}.")
-    ui.message(" ".join([read_with(preview.reading), *preview.notes]), "quiet")
-    if not preview.problem:
-        return dict(changed)
-    ui.message(preview.problem, "error")
-    if "consent" in preview.problem and st.button("No column says who consented", key=f"unasked {upload.file_id}"):
-        changed["consent"] = ""
-        st.rerun()
-    return None
+def reviewed(
+    table: str, uploads: Sequence[UploadedFile], reading: dict[str, Any], version: str | None
+) -> dict[str, Any] | None:
+    """The options that these files add to `reading`, or None if one of them cannot be imported as it is shown."""
+    owner, are_several = ids_of(uploads), len(uploads) > 1
+    names = {upload.file_id: session.on_disk(upload).name for upload in uploads}
+
+    def previews(slot: str, **options: Any) -> dict[str, Preview]:
+        options |= reading | {"columns": {table: dict(mapping.changes(owner))}}
+        with st.spinner("Reading"):
+            return {upload.file_id: previewed(slot, upload, table, version, options) for upload in uploads}
+
+    ui.heading(TABLES[table])
+    shown = uploads[0].file_id
+    if are_several:
+        helps = "A column that you choose holds for all these files. Import files of another layout separately."
+        shown = controls.one("Show the file", names, f"shown {owner}", shown, width=420, help=helps) or shown
+    ui.note(f"The first rows of {names[shown]}, and what we take each column for.", "quiet")
+    found, given = previews("look"), {}
+    mapping.show(found[shown], owner)
+    if table == "events" and (chosen := rates.show(session.fresh_key("import"), list(found.values()))):
+        found, given = previews("converted", rates=chosen), {"rates": chosen}
+    listed = {key: preview for key, preview in found.items() if key == shown or preview.problem}
+    sound = [mapping.is_sound(preview, owner, names[key] * are_several) for key, preview in listed.items()]
+    return given if all(sound) else None
+
+
+def previewed(slot: str, upload: UploadedFile, table: str, version: str | None, options: dict[str, Any]) -> Preview:
+    def read(slot: str, **options: Any) -> Preview:
+        return session.remembered(
+            f"{slot} {upload.file_id}",
+            (version, options),
+            lambda: session.shop().preview(session.on_disk(upload), table, **options),
+        )
+
+    try:
+        return read(slot, **options)
+    except InputError as error:  # the controls stay, so that the choice can be taken back
+        return read("first look").model_copy(update={"problem": str(error)})

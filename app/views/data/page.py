@@ -8,29 +8,41 @@ from lookalike.demo import is_generated, remove_demo
 from lookalike.insights import Overview
 
 from ... import controls, session, ui, watching
-from . import import_log, importing, privacy
+from . import import_log, importing, privacy, sources
 
 
 def show() -> None:
     ui.title("Data", "Orders are enough to start. A customer list adds emails, phones, consent and profiles.")
     overview, busy = session.overview(), watching.watch("import", "undo", "train", "demo")
+    if syncing := [job.id for job in reversed(watching.jobs_of("sync")) if not job.finished]:
+        watching.follow(syncing)  # a failure is shown with its source
+        busy = True
     if overview:
         optional = {"Items": overview.items, "Ads shown": overview.impressions}
         counts = {"People": overview.users, "Events": overview.events}
         ui.metrics(counts | {label: count for label, count in optional.items() if count})
+        if overview.gross_value or overview.taken_off:
+            import_log.money(overview.gross_value, overview.taken_off, overview.total_value, overview.currency)
+        if not busy and not session.shop().training():
+            ui.note("Your data is in. Next, the model has to learn from it.")
+            if st.button("Start learning", type="primary"):
+                session.shop().jobs.train()
+                st.rerun()
         if not busy and session.shop().training() and not session.shop().seeds():
             ui.next_step(
                 "The model is trained. Next, add a list of the customers you want more of.", "seeds", "Add a seed"
             )
     is_demo = bool(overview) and is_generated(session.shop())
-    labels = ["Import files", "Past imports", "Training", "Opt-outs and erasure"]
-    files, log, training, opt_outs = st.tabs(labels, key="data tab")
+    labels = ["Import files", "Sources", "Past imports", "Training", "Opt-outs and erasure"]
+    files, connected, log, training, opt_outs = st.tabs(labels, key="data tab")
     with files, ui.guarded():
         if is_demo:
             make_way()
         else:
             import_log.last_report()
             importing.show(overview.version if overview else None)
+    with connected, ui.guarded():
+        sources.show(overview.version if overview else None, can_add=not is_demo)
     with log, ui.guarded():
         import_log.show(can_undo=not (busy or is_demo))
     with training, ui.guarded():

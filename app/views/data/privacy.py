@@ -126,7 +126,7 @@ def removals() -> None:
         return
     ui.note("Erased people are still on these platforms. Upload each file there as a removal.", "warning")
     for removal in waiting:
-        platform = ui.PLATFORMS.get(removal.to, "Parquet")
+        platform = (ui.PLATFORMS | {"table": "your database"}).get(removal.to, "Parquet")
         with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"removal {removal.name}"):
             st.text(f"Erasure of {ui.moment(removal.created_at)}", width="stretch")
             ui.download(f"Download the removals for {platform}", removal.file.read_bytes, removal.name, removal.name)

@@ -19,26 +19,35 @@ COUNTRIES = dict(
         key=lambda pair: pair[1],
     )
 )
+CURRENCIES = {code: f"{code}, {name}" for code, name in sorted(Locale("en").currencies.items())}
 ZONES = ["UTC", *sorted(zone for zone in available_timezones() if "/" in zone)]
 OPTIONS: dict[str, tuple[str, controls.Choices]] = {
     "date_order": ("Date order", ORDERS),
     "timezone": ("Time zone", ZONES),
     "country": ("Phones' country", COUNTRIES),
     "decimal": ("Decimal mark", MARKS),
+    "currency": ("Currency, if none is named", CURRENCIES),
 }
 COLUMNS = {
     "user_id": "Customer id", "email": "Email", "phone": "Phone", "country": "Country", "mobile_ad_id": "Mobile ad id",
     "consent": "Accepts marketing", "opted_out": "Opted out",
     "item_id": "Product id", "title": "Product name", "category": "Category",
     "timestamp": "Date", "time": "Date", "time_of_day": "Time of day", "updated_at": "Last changed",
-    "value": "Line total", "unit_price": "Unit price", "quantity": "Quantity", "refunded": "Amount refunded",
+    "time_zone": "Time zone of the row", "currency": "Currency", "discount": "Discount",
+    "value": "Amount", "unit_price": "Unit price", "quantity": "Quantity", "refunded": "Amount refunded",
     "event_type": "Kind of event", "order_id": "Order number", "event_id": "Id of the row",
-    "status": "Payment status", "cancelled": "Cancelled", "clicked": "Clicked",
+    "row_type": "Sale or refund", "original_order_id": "Order that is refunded", "payee_email": "Email of the payee",
+    "charged_back": "Amount charged back", "line_status": "Status of the line", "paid": "Paid (yes or no)",
+    "status": "Status", "payment_status": "Payment status", "cancelled": "Cancelled", "clicked": "Clicked",
 }  # fmt: skip
 
 
+def label_of(column: str) -> str:
+    return COLUMNS.get(column, column.replace("_", " ").capitalize())
+
+
 def columns_read(columns: dict[str, str]) -> str:
-    read = (f"{header} (as {COLUMNS.get(column, column).lower()})" for column, header in columns.items())
+    read = (f"{header} (as {label_of(column).lower()})" for column, header in columns.items())
     return f"Read from: {', '.join(read)}."
 
 
@@ -53,7 +62,7 @@ def read_with(reading: Reading) -> str:
 
 
 def reading_options(key: str, *, times: bool) -> dict[str, Any]:
-    names = ["date_order", "timezone", "country", "decimal"] if times else ["country", "decimal"]
+    names = ["date_order", "timezone", "country", "decimal", "currency"] if times else ["country", "decimal"]
     chosen = {}
     for place, name in zip(st.columns(len(names)), names, strict=True):
         with place:
