@@ -23,6 +23,8 @@ WRITTEN = (
 MONTH_LANGUAGES = ("nl", "pt", "it", "es", "fr", "de", "en_GB", "en")
 ISO = r"^\d{4}-\d\d-\d\d"
 COMPACT = r"^(\d{4})(\d\d)(\d\d)[t ](\d\d):?(\d\d):?"
+COMPACT_DAY = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)$"
+SHARE_OF_DAY = r"^0([.,]\d+)?$"
 YEAR_LAST = r"^\w{3} (\w{3} \d+) (\d+:.*) (\d{4})$"
 NUMERIC = r"^\d+([.,]\d+)?$"
 EXCEL_DAYS_TO_1970 = 25_569
@@ -155,6 +157,19 @@ def _from_words(texts: pl.Series, reading: TimeReading) -> pl.Series:
     local = written.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
     read = _parts(texts).select(local=local, utc=(local - pl.duration(minutes=offset)).dt.replace_time_zone("UTC"))
     return read["utc"].fill_null(_from_local(read["local"], reading.timezone))
+
+
+def joined(dates: pl.Series, clocks: pl.Series) -> pl.Series:
+    """A date and a time of day in one text. A spreadsheet may have made either a number. A full time stays as it is."""
+    date, clock = pl.col("date"), pl.col("clock")
+    days = date.str.extract(r"^(\d{5})([.,]0+)?$").cast(pl.Int32) - EXCEL_DAYS_TO_1970
+    day = date.str.replace(r"[ T]0?0:00(:00(\.0+)?)?$", "").str.replace(COMPACT_DAY, "${1}-${2}-${3}")
+    day = pl.coalesce(days.cast(pl.Date).cast(pl.String), day)
+    share = clock.str.extract(SHARE_OF_DAY, 0).str.replace(",", ".", literal=True).cast(pl.Float64)
+    by_share = ((share * 86_400).round().clip(0, 86_399).cast(pl.Int64) * 1_000_000_000).cast(pl.Time).cast(pl.String)
+    both = day + " " + pl.coalesce(by_share, clock.str.replace(r"^1899-12-3. ", ""))
+    whole = pl.when(~day.str.contains(f":|{NUMERIC}")).then(both).fill_null(day)
+    return pl.DataFrame({"date": dates, "clock": clocks}).select(whole).to_series()
 
 
 def plausible(times: pl.Series) -> pl.Series:

@@ -6,6 +6,7 @@ import polars as pl
 
 from lookalike.common import InputError
 from lookalike.ingest.cells.event_kinds import LEDGER_WORDS, is_about_membership
+from lookalike.ingest.cells.times import SHARE_OF_DAY
 from lookalike.ingest.cells.yes_no import truth, words
 from lookalike.ingest.columns.consent_headers import looks_like_consent
 from lookalike.ingest.columns.headers import HEADERS, KNOWN, NAMES, PHONE, plain_header
@@ -130,7 +131,7 @@ def _suits(sheet: Sheet, table: str, column: str, header: str) -> bool:
     """Some names have two meanings, and the cells tell which."""
     cells = sheet.sample_text(header).drop_nulls()
     if column == "time_of_day":
-        return cells.str.contains(CLOCK).any()
+        return cells.str.contains(CLOCK).any() or cells.str.contains(SHARE_OF_DAY).sum() == len(cells) > 0
     if column == "timestamp" and plain_header(header) == "day":  # or else a weekday
         return cells.str.contains(DATE_START).any()
     if column == "timestamp":

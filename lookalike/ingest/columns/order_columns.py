@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from lookalike.ingest.cells.numbers import decimal_marks, read_numbers
 from lookalike.ingest.columns.headers import HEADERS, HINTS, LINE, NAMES, has_hint, is_hint, plain_header
+from lookalike.ingest.columns.units import without_unit, zone_words
 from lookalike.ingest.sources.sheet import Sheet
 
 CENT = 0.011
@@ -19,7 +20,7 @@ def settle_order_columns(
     shown = {"value": earlier["value"]} if earlier.keys() >= {"value", "unit_price"} else {}
     if earlier and is_hint(mapping.get("title"), "free_text") and "item_id" not in mapping:
         shown["title"] = earlier.get("title", "")
-    for step in (_item, _order_number, _amounts, _statuses):
+    for step in (_item, _order_number, _time, _amounts, _statuses):
         step(sheet, guess)
         guess = {column: header for column, header in (guess | shown | named).items() if header}
         guess = {c: header for c, header in guess.items() if c in named or header not in named.values()}
@@ -78,6 +79,14 @@ def _order_number(sheet: Sheet, mapping: dict[str, str]) -> None:
         found = own if is_payment and (not guessed or guessed in ("invoiceid", "invoice", "receiptnumber")) else None
     if found:
         mapping["order_id"] = found
+
+
+def _time(sheet: Sheet, mapping: dict[str, str]) -> None:
+    """Of a local time and its twin in UTC, the second needs no option."""
+    for column in mapping.keys() & {"timestamp", "updated_at"}:
+        if "time_of_day" not in mapping and not zone_words(mapping[column]):
+            twins = (header for header in sheet.headers if without_unit(header) == plain_header(mapping[column]))
+            mapping[column] = next((h for h in twins if zone_words(h).lower() in ("utc", "gmt")), mapping[column])
     if "deal_stage" in mapping and (closed := _first(sheet, ["closedate"])):
         mapping["timestamp"] = closed
 

@@ -9,7 +9,7 @@ import polars as pl
 from lookalike.common import InputError
 from lookalike.ingest.cells.numbers import decimal_marks, only_mark
 from lookalike.ingest.cells.text import NOTHING, as_text, quoted, unless
-from lookalike.ingest.cells.times import TimeReading, plausible, read_times, time_reading
+from lookalike.ingest.cells.times import TimeReading, joined, plausible, read_times, time_reading
 from lookalike.ingest.cells.zones import Zone, zone_named
 from lookalike.ingest.columns.consent_columns import ConsentColumn, find_consent
 from lookalike.ingest.columns.consent_headers import date_columns
@@ -112,10 +112,7 @@ class TableFile:
     def _time_cells(self, cells: pl.DataFrame) -> pl.Series:
         if "time_of_day" not in self.mapping:
             return self.column(cells, "timestamp")
-        dates = self.text(cells, "timestamp").str.replace(r"[ T]0?0:00(:00(\.0+)?)?$", "")
-        dates = dates.str.replace(r"^((?:19|20)\d\d)([01]\d)([0-3]\d)$", "${1}-${2}-${3}")
-        clocks = self.text(cells, "time_of_day").str.replace(r"^1899-12-3. ", "")
-        return (dates + " " + clocks).set(dates.str.contains(r":|^\d+$").fill_null(False), None).fill_null(dates)
+        return joined(self.text(cells, "timestamp"), self.text(cells, "time_of_day"))
 
     @cached_property
     def _time_reading(self) -> TimeReading:

@@ -49,8 +49,9 @@ def test_ga4_takes_the_id_that_is_filled_and_the_finer_time(shop):
     assert shop.base("user_id") == [("123.450",)]
 
 
-def test_a_date_and_a_time_in_two_columns(shop):
-    found = shop.load(events="Kunde;Artikel;Datum;Uhrzeit;Betrag\n1;T;14.03.2025;15:30;1.234,50 €\n")
+@pytest.mark.parametrize("when", ["14.03.2025;15:30", "45730;3:30 PM", "45730;0,6458333"])
+def test_a_date_and_a_time_in_two_columns(shop, when):
+    found = shop.load(events=f"Kunde;Artikel;Datum;Uhrzeit;Betrag\n1;T;{when};1.234,50 €\n")
     assert (found.first_event, found.total_value) == (datetime(2025, 3, 14, 15, 30, tzinfo=UTC), 1234.5)
 
 

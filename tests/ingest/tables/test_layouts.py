@@ -63,10 +63,11 @@ ch_4,2025-01-17 10:00:00,50.00,0.00,usd,false,Gift,0.00,Paid,cus_B,b@example.com
 01/14/25 19:05,Tea,Ann (ann1),3,10.00,5,30,GBP,71,801,01/14/2025,1,online,T
 01/15/25 10:00,Cup,Bob (bob2),1,12.00,5,12,GBP,72,802,01/15/2025,2,online,
 """,
-    "klaviyo": """Email,Timestamp,Metric,$value
-a@example.com,2025-01-14 19:05:00,Placed Order,30
-b@example.com,2025-01-15 10:00:00,Placed Order,12
-b@example.com,2025-01-16 10:00:00,Started Checkout,99
+    "klaviyo": """Email,Timestamp,Metric,$value,SKU
+a@example.com,2025-01-14 19:05:00,Ordered Product,30,T
+a@example.com,2025-01-14 19:05:01,Placed Order,35,
+b@example.com,2025-01-15 10:00:00,Placed Order,12,
+b@example.com,2025-01-16 10:00:00,Started Checkout,99,
 """,
     "hubspot": """Record ID,Deal Name,Deal Stage,Amount,Create Date,Close Date,Associated Contact
 1,Tea,Closed Won,30,2025-01-02 10:00,2025-01-14 19:05,Ann (a@example.com)
@@ -111,9 +112,9 @@ b,C,2025-01-15 10:00,2,6,12
 2,b,,2025-01-15 10:00,2
 """,
     "nested lines": json.dumps([
-        {"id": 1, "created_at": "2025-01-14T19:05:00Z", "customer": {"email": "a@example.com"}, "total_price": "30",
+        {"id": 1, "date_created": "2025-01-14T20:05:00", "date_created_gmt": "2025-01-14T19:05:00", "customer": {"email": "a@example.com"}, "total_price": "30",
          "line_items": [{"sku": "T"}, {"sku": "M"}]},
-        {"id": 2, "created_at": "2025-01-15T10:00:00Z", "customer": {"email": "b@example.com"}, "total_price": "12",
+        {"id": 2, "date_created": "2025-01-15T11:00:00", "date_created_gmt": "2025-01-15T10:00:00", "customer": {"email": "b@example.com"}, "total_price": "12",
          "line_items": [{"sku": "C"}]},
     ]),
 }  # fmt: skip
@@ -152,6 +153,12 @@ def test_a_list_of_customers_is_no_list_of_orders(shop, users):
 def test_donors_may_each_have_given_once(shop):
     found = shop.load(events="Name,Email,Date,Amount\nA,a@example.com,2025-01-05,10\nB,b@example.com,2025-01-06,20\n")
     assert (found.events, found.items, found.total_value, shop.table("events")["item"].count()) == (2, 0, 30, 0)
+
+
+def test_a_payment_that_a_row_of_its_own_refunds_in_full_is_no_event(shop):
+    rows = "1,a,2025-01-05,10,payment\n2,a,2025-01-06,20,payment\n3,a,2025-01-09,10,refund\n"
+    shop.load(events="Payment ID,user_id,Date,Amount,Type\n" + rows)
+    assert shop.table("events")["value"].to_list() == [20]
 
 
 def test_each_row_is_read_in_its_own_zone(shop):

@@ -43,14 +43,19 @@ def with_order_fields(file: TableFile) -> pl.LazyFrame:
 
 def heads_of_orders(rows: pl.LazyFrame) -> pl.Series:
     """The rows without an item that give their order's total above or below its lines, and are no line themselves."""
-    order, value, row = pl.col("order_id"), pl.col("value"), pl.col("row")
-    bare = rows.filter(pl.col("item_id").is_null(), order.is_not_null(), COUNTS)
-    lines = rows.filter(pl.col("item_id").is_not_null(), COUNTS).join(bare, "order_id", "semi")
-    sums = lines.group_by("order_id").agg(worth=value.sum(), first=row.min())
+    value, row, kind = pl.col("value"), pl.col("row"), pl.col("event_type")
+    moment = pl.struct(*IDENTIFIERS, pl.col("timestamp").dt.truncate("1m")).hash()
+    order = pl.when(pl.col("order_id").is_null()).then(moment).otherwise(pl.col("order_id").hash())
+    rows = rows.filter(COUNTS).with_columns(order=order)
+    bare = rows.filter(pl.col("item_id").is_null()).select("order", "row", "value", "quantity", "event_type")
+    if (found := bare.collect(engine="streaming")).is_empty():
+        return found["row"]
+    lines = rows.filter(pl.col("item_id").is_not_null(), event_weight() == 1).join(found.lazy(), "order", "semi")
+    sums = lines.group_by("order").agg(worth=value.sum(), first=row.min(), kind=kind.min()).collect(engine="streaming")
     more = (value - pl.col("worth")).round(2)
-    is_head = (more == 0) | ((more > 0) & (row < pl.col("first")))
-    heads = bare.join(sums, "order_id").filter(is_head, pl.col("quantity").is_null(), pl.col("worth") > 0)
-    return heads.select("row").collect(engine="streaming").to_series()
+    is_total = pl.col("quantity").is_null() & ((more == 0) | ((more > 0) & (row < pl.col("first"))))
+    is_other_event = kind != pl.col("kind")  # such as "Placed Order" beside "Ordered Product"
+    return found.join(sums, "order").filter(is_total | is_other_event, pl.col("worth") > 0)["row"]
 
 
 def with_orders_settled(file: TableFile, rows: pl.LazyFrame) -> pl.LazyFrame:

@@ -69,6 +69,6 @@ def _taken_off(sales: pl.DataFrame, owed: pl.DataFrame, keys: list[str]) -> tupl
     sales = sales.with_columns((LEFT - pl.col("taken").fill_null(0)).round(DECIMALS).clip(0))
     # Money alone does not say which line came back, unless it is all of the order's.
     is_empty = LEFT == 0 if "item" in keys else (LEFT.sum().over(ORDER) == 0) & (keys == ORDER)
-    is_empty |= (LEFT == 0) & pl.all_horizontal(pl.col("item", "order_id").is_null())  # the row is all of its order
+    is_empty |= (LEFT == 0) & pl.col("item").is_null()  # the row is all of its order
     sales = sales.with_columns(pl.col("came_back") | (is_empty & pl.col("taken").is_not_null()))
     return sales.drop("taken"), owed.filter(OWED.round(DECIMALS) > 0).drop("unmet")

@@ -46,7 +46,7 @@ def usable_events(
             keep_refusals(registry, rows.join(usable, "row", "anti"))
         progress.report("Reading events", file.report.rows / total)
     events = pl.scan_parquet(parts, glob=False)
-    if has_items(file.mapping) and "order_id" in file.mapping and len(heads := heads_of_orders(events)):
+    if has_items(file.mapping) and len(heads := heads_of_orders(events)):
         events = events.filter(~pl.col("row").is_in(heads.implode()))
         file.report.skip("the total of an order that has its lines", len(heads))
     guests = pl.scan_parquet([part.with_suffix(".guests") for part in parts], glob=False)
