@@ -2,6 +2,7 @@
 
 import html
 import logging
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -31,6 +32,11 @@ def note(text: str, tone: Tone = "plain") -> None:
 
 def message(text: str, tone: Tone) -> None:
     note(for_a_page(text), tone)
+
+
+def for_a_label(text: str) -> str:
+    """A control's label is Markdown, so a user's text loses its punctuation there."""
+    return re.sub(r"[!-#%-/:-@[-`{-~]", " ", text).replace("$", r"\$")
 
 
 def title(text: str, purpose: str) -> None:

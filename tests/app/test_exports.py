@@ -49,6 +49,14 @@ def test_rates_are_asked_for_across_files_and_remembered(page, tmp_path):
     assert not data.find("button", "Import").disabled
 
 
+def test_a_currency_from_a_file_is_no_markdown_in_a_label(page, tmp_path):
+    rows = "1,ann,2025-03-14,1,0,USD\n2,bob,2025-03-14,1,0,**x** ![a](b)\n"
+    data = page(Workspace(tmp_path / "shop"), "data").upload("Orders", HEADER + rows)
+    label = data.set("selectbox", "Keep totals in", "USD").find("number_input", "One").label
+    assert label.split() == ["One", "X", "A", "B", "is", "worth,", "in", "USD"]
+    assert "--rate" not in data.notes("error")
+
+
 def test_every_page_works_on_orders_without_items(page, tmp_path):
     shop = Workspace(tmp_path / "shop")
     shop.import_data(**planted.written(tmp_path, events=planted.events(people=200).drop("item_id")))

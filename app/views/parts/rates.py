@@ -32,6 +32,7 @@ def show(key: str, previews: Sequence[Preview] = ()) -> dict[str, float]:
         for code, place in zip([code for code in codes if code != home], ui.grid(4), strict=False):
             with place:
                 before = known.get(code) if home == usual else None
-                rate = controls.number(f"One {code} is worth, in {home}", f"rate {key} {code} {home}", before)
+                label = f"One {ui.for_a_label(code)} is worth, in {ui.for_a_label(home)}"
+                rate = controls.number(label, f"rate {key} {code} {home}", before)
             rates |= {} if rate is None else {code: rate}
         return rates
