@@ -66,7 +66,8 @@ def prepare(store: Store, name: str, scorer: ScorerName = "blend") -> PreparedSe
             if not stored.damaged():
                 return PreparedSeed(model, seed, stored)
     progress.report(STAGE, 0)
-    seed_model = SeedModel.fit(masked_seed(model, seed.version).training, model.pretrained, scorer)
+    training = masked_seed(model, seed.version, for_ranking=True).training
+    seed_model = SeedModel.fit(training, model.pretrained, scorer)
     progress.report(STAGE, 0.7)
     sample = model.base_sample.people
     proxy = LinearProxy.fit(model.base, sample.vectors, seed_model.score(sample))

@@ -103,6 +103,14 @@ def test_a_list_cut_by_spend_has_its_spend_hidden(shop, seed_of):
     assert "spend" in shop.expand("seed", "10%").report().hidden
 
 
+def test_top_spenders_lead_to_the_next_best_spenders_even_if_all_order_as_often(tmp_path):
+    gifts = orders().unique("user_id", keep="first", maintain_order=True).head(400)
+    shop = train(tmp_path, events=gifts)
+    shop.add_rule_seed("top", top_spenders=60)
+    next_best = gifts.sort("value", descending=True)["user_id"][60:140]
+    assert shop.expand("top", 40).members()["user_id"].is_in(next_best.implode()).mean() > 0.8
+
+
 def test_similar_people_act_alike(shop):
     totals = orders().group_by("user_id").agg(pl.median("value"), pl.len()).filter(pl.col("len") > 2).sort("user_id")
     for column, group in (("value", GENEROUS), ("len", FREQUENT)):

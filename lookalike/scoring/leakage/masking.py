@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lookalike.common import InputError
-from lookalike.features import Histories, Mask, People
+from lookalike.features import SPEND, Histories, Mask, People, has_items
 from lookalike.scoring.leakage.detection import find_leakage
 from lookalike.scoring.leakage.rules import MOST_MASKED
 from lookalike.scoring.model_version import Model
@@ -25,7 +25,8 @@ class MaskedSeed:
     persons: np.ndarray  # the people of the training set's seed, in its order
 
 
-def masked_seed(model: Model, seed: Version) -> MaskedSeed:
+def masked_seed(model: Model, seed: Version, *, for_ranking: bool = False) -> MaskedSeed:
+    """Without items, the nearest spenders are the look-alikes of top spenders, so only the evaluation hides spend."""
     members = members_of(seed, model.dataset)
     if len(members) < FEWEST_PEOPLE:
         raise InputError(f"Only {len(members)} of the seed's people are still in the base; it needs {FEWEST_PEOPLE}.")
@@ -42,6 +43,8 @@ def masked_seed(model: Model, seed: Version) -> MaskedSeed:
     mask = hidden_in(seed) | find_leakage(model, persons, encoded, len(members), negatives)
     if model.encoder.context.place(np.array([mask.days]))[0] > MOST_MASKED:
         mask.days = 0
+    if for_ranking and not has_items(model.dataset.events()):
+        mask.measures = [measure for measure in mask.measures if measure not in SPEND]
     weights = value_weights(chosen["value"].to_numpy())
     if mask:
         people, sample = base.people(persons), base.people(base.sample)
