@@ -9,6 +9,7 @@ import polars as pl
 
 from lookalike.common import InputError, progress
 from lookalike.ingest import demo_guard
+from lookalike.ingest.cells.event_kinds import types_without_money
 from lookalike.ingest.inputs.given import Given, Part
 from lookalike.ingest.log.entries import Entry
 from lookalike.ingest.log.import_log import ImportLog
@@ -150,7 +151,9 @@ def rebuild_tables(store: Store) -> None:
 
 def totals(dataset: Dataset, log: ImportLog) -> Totals:
     times, values = pl.col("timestamp"), pl.col("value")
-    total = values.filter(values.abs() <= tables.LARGEST_AMOUNT).sum().round(6)
+    others = types_without_money(dataset.events().select("event_type").unique().collect(engine="streaming"))
+    is_income = ~pl.col("event_type").is_in(others.implode()).fill_null(False)
+    total = values.filter(is_income, values.abs() <= tables.LARGEST_AMOUNT).sum().round(6)
     events = dataset.events().select(
         events=pl.len(), first_event=times.min(), last_event=times.max(), total_value=total
     )

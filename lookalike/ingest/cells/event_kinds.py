@@ -25,7 +25,8 @@ STATUS_WORDS = {
     r"|^(fehlgeschlagen|échou|fallid|fallit|mislukt)",
     UNPAID: r"^(wc |order |payment )?(expired|unpaid|not paid|(checkout |auto )?draft"
     r"|pending( payment| paypal)?|awaiting payment|on hold|holded|abandoned|incomplete|uncaptured|overdue|past due"
-    r"|requires (payment method|action|confirmation|capture)|manual verification required|quote|pledged)"
+    r"|requires (payment method|action|confirmation|capture)|manual verification required|quote|pledged"
+    r"|payment review|pending approval)"
     r"( order| by .*)?$"
     r"|^(unbezahlt|ausstehend|impay|en attente|pendiente)",
 }
@@ -35,7 +36,7 @@ LEDGER_WORDS = (
     r"|donation|rechnung|gutschrift|facture)\b|zahlung"
 )
 RETURN_TYPES = (
-    r"^((partial|full|payment|sales|order|customer) )?(refund|return|reversal|credit (note|memo))( receipt)?$"
+    r"^((partial|full|payment|sales|order|customer) )?(refund|return|reversal|credit ?(note|memo))( receipt)?$"
     r"|^(charge ?back|dispute)$"
     r"|^(chargeback settlement|rückzahlung|rückbuchung|avoir|nota de crédito)$"
 )
@@ -47,6 +48,11 @@ NON_SALE_TYPES = (
 )
 # A customer may pay a fee, or pay by transfer, so these are no sale only where the money goes out.
 COST_TYPES = r"\b(fees?|transfer)\b|gebühr"
+# A marketing tool repeats an order's value on each later step of it.
+PLACED_TYPES = r"^(placed order|order placed)$"
+LATER_STEPS = r"fulfil|ship|deliver"
+# Among invoices, a credit is a credit note. On a statement, it is money that came in.
+CREDIT, SALE_TYPES = "^credit$", r"^(sales?|invoice|order|purchase)$"
 LOST_DISPUTE = r"\blost\b|^(charge refunded|charged? ?back|accepted|true|yes|y|1)$"
 MEMBERSHIP_WORDS = (
     r"^(wc )?((in)?active?|(in)?aktiv|(in)?actif|(in)?activo|lapsed|churned|paused|frozen|trial(ing)?|current)$"
@@ -60,6 +66,12 @@ def event_weight() -> pl.Expr:
     kind = pl.col("event_type").str.to_lowercase()
     matches = [pl.when(kind.str.contains(pattern)).then(weight) for pattern, weight in EVENT_WEIGHTS.items()]
     return pl.coalesce(pl.when(kind.is_null()).then(1.0), *matches, OTHER_WEIGHT).cast(pl.Float32)
+
+
+def types_without_money(types: pl.DataFrame) -> pl.Series:
+    """Of the distinct event types, the views, carts and the like. Beside purchases, their prices are no income."""
+    weight = event_weight()
+    return types.filter((weight == 1).any() & (weight != 1) & (weight != OTHER_WEIGHT))["event_type"]
 
 
 def status_of(said: pl.Series) -> pl.Series:

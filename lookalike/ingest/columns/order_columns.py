@@ -3,12 +3,24 @@
 import re
 from collections.abc import Mapping
 
+from lookalike.ingest.cells.event_kinds import ORDER_WORDS, PAID, status_of
 from lookalike.ingest.cells.numbers import decimal_marks, read_numbers
+from lookalike.ingest.cells.yes_no import words
 from lookalike.ingest.columns.headers import HEADERS, HINTS, LINE, NAMES, has_hint, is_hint, plain_header
-from lookalike.ingest.columns.units import without_unit, zone_words
+from lookalike.ingest.columns.units import spaced, without_unit, zone_words
 from lookalike.ingest.sources.sheet import Sheet
 
 CENT = 0.011
+# For headers that are not listed: the words that show each column, and those that show another number.
+UNLISTED = {
+    "quantity": r"\b(qty|quantity)\b|^units sold$",
+    "unit_price": r"^(?!.*\b(total|line|order|extended)\b).*\bprice\b|^unit cost$",
+    "value": r"\b(amount|amt|revenue|(total|order|line|net) (price|value|sales|paid|charged))\b",
+}
+OTHER_NUMBERS = (
+    r"\b(tax(es)?|vat|shipping|fees?|discounts?|coupon|tips?|spent|lifetime|average|due|balance|outstanding|stock"
+    r"|available|list|compare|original|id)\b|refund|return|dispute|cancel"
+)
 
 
 def settle_order_columns(
@@ -20,7 +32,7 @@ def settle_order_columns(
     shown = {"value": earlier["value"]} if earlier.keys() >= {"value", "unit_price"} else {}
     if earlier and is_hint(mapping.get("title"), "free_text") and "item_id" not in mapping:
         shown["title"] = earlier.get("title", "")
-    for step in (_item, _order_number, _time, _amounts, _statuses):
+    for step in (_item, _unlisted, _order_number, _time, _amounts, _statuses):
         step(sheet, guess)
         guess = {column: header for column, header in (guess | shown | named).items() if header}
         guess = {c: header for c, header in guess.items() if c in named or header not in named.values()}
@@ -52,6 +64,8 @@ def _first(sheet: Sheet, names: list[str]) -> str | None:
 def _item(sheet: Sheet, mapping: dict[str, str]) -> None:
     if _numbers_lines(sheet, mapping):
         del mapping["item_id"]
+    if plain_header(mapping.get("item_id", "")) == "itemid" and has_hint(sheet.headers, "item_id_of_line"):
+        mapping["item_id"] = _first(sheet, ["sku", "productid"]) or mapping["item_id"]
     if is_hint(mapping.get("title"), "free_text") and not mapping.keys() & {"item_id", "quantity", "unit_price"}:
         texts = sheet.sample_text(mapping["title"]).drop_nulls()
         cites_numbers = 2 * texts.str.contains(r"(?i)\b(invoice|order|payment|receipt)\b.*\d").sum() > len(texts)
@@ -106,6 +120,20 @@ def _amounts(sheet: Sheet, mapping: dict[str, str]) -> None:
         mapping.pop("refunded", None)
 
 
+def _unlisted(sheet: Sheet, mapping: dict[str, str]) -> None:
+    """Headers such as `Qty Sold` and `Contribution Amount`, where just one fits and holds numbers."""
+    for column, pattern in UNLISTED.items():
+        rivals = ["quantity"] if column == "quantity" else ["value", "unit_price"]
+        if any(name in mapping or _first(sheet, HEADERS["events"][name]) for name in rivals):
+            continue
+        free = {header: spaced(header).lower() for header in sheet.headers if header not in mapping.values()}
+        found = [h for h, name in free.items() if re.search(pattern, name) and not re.search(OTHER_NUMBERS, name)]
+        if len(found) == 1 and (has_items(mapping) or column != "quantity"):
+            cells = sheet.sample_text(found[0]).drop_nulls()
+            if read_numbers(cells, decimal_marks([cells], None).possible[0]).count() == len(cells) > 0:
+                mapping[column] = found[0]
+
+
 def _is_discounted_line(sheet: Sheet, mapping: dict[str, str], total: str) -> bool:
     """A total that is mostly price times quantity, sometimes less and never more, is the line's own."""
     if has_line_items(sheet) or is_hint(total, "order_total") or "quantity" not in mapping:
@@ -124,3 +152,7 @@ def _statuses(sheet: Sheet, mapping: dict[str, str]) -> None:
         plain_header(mapping.get("payment_status", "")) in HEADERS["events"]["status"]
     ):
         del mapping["payment_status"]
+    if not _first(sheet, HEADERS["events"]["status"]) and (loose := _first(sheet, HINTS["loose_status"])):
+        said = words(sheet.distinct(loose))
+        if said.str.contains(ORDER_WORDS).any() or (status_of(said) != PAID).any():
+            mapping["status"] = loose

@@ -44,7 +44,8 @@ def _looks_like(sheet: Sheet, named: dict[str, str]) -> tuple[str | None, str]:
     """The table, and a header that shows it."""
     found = guess_mapping(sheet, "events", named)
     who = next((found[name] for name in IDENTIFIERS if name in found), None)
-    if is_hint(found.get("order_id"), "own_id") and not has_line_items(sheet):  # it may be the customer's
+    is_own_id = is_hint(found.get("order_id"), "own_id") and not has_line_items(sheet)
+    if is_own_id and not _has_orders(sheet, found):  # it may be the customer's
         del found["order_id"]
     sold = next((found[name] for name in ("order_id", "item_id", "title") if name in found), None)
     clicked = guess_mapping(sheet, "impressions", {}).get("clicked", "") if sold else ""
@@ -68,6 +69,13 @@ def _looks_like(sheet: Sheet, named: dict[str, str]) -> tuple[str | None, str]:
     if not who and "timestamp" not in found and ("item_id" in found or {"title", "unit_price"} <= found.keys()):
         return "items", sold or ""
     return None, ""
+
+
+def _has_orders(sheet: Sheet, found: dict[str, str]) -> bool:
+    """Do the rows have an order's status, or name a customer's id beside their own and little else?"""
+    if "status" in found and words(sheet.distinct(found["status"])).str.contains("refund|complete|shipped|succe").any():
+        return True
+    return "user_id" in found and len(found) == len(sheet.headers)
 
 
 def _may_be_orders(sheet: Sheet, found: dict[str, str]) -> bool:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from lookalike.common import InputError
+from lookalike.ingest.cells.currencies import currencies_of_amounts, may_be, read_currencies
 from lookalike.ingest.cells.numbers import decimal_marks, only_mark, read_numbers
 from lookalike.ingest.cells.text import SCIENTIFIC, SCIENTIFIC_REASON, as_text
-from lookalike.ingest.columns.headers import plain_header
+from lookalike.ingest.columns.headers import HEADERS, plain_header
 from lookalike.ingest.columns.mapping import columns_of, find_header
+from lookalike.ingest.columns.units import currency_in
 from lookalike.ingest.inputs.given import Given
 from lookalike.ingest.lists.id_columns import IdColumn, country_header, identifiers, is_guessed_id, mixed_contacts
 from lookalike.ingest.lists.list_sheet import open_list
@@ -168,7 +170,22 @@ def _values(sheet: Sheet, cells: pl.DataFrame, options: MatchOptions) -> pl.Expr
     values = read_numbers(cells[sheet.key(header)], mark)
     if not values.count():
         raise InputError(f"The column {header!r} of {sheet.name} holds no numbers. Name another value column.")
+    _require_one_currency(sheet, cells.filter(values != 0), header)
     return pl.lit(values)
+
+
+def _require_one_currency(sheet: Sheet, cells: pl.DataFrame, header: str) -> None:
+    currencies = currencies_of_amounts(cells[sheet.key(header)])
+    for listed in sheet.headers:
+        if plain_header(listed) in HEADERS["events"]["currency"] and not currency_in(header):
+            currencies = read_currencies(cells[sheet.key(listed)]).fill_null(currencies)
+    found = set(currencies.drop_nulls().unique())
+    found -= {sign for sign in found if any(sign != code and may_be(sign, code) for code in found)}
+    if len(found) > 1:
+        raise InputError(
+            f"The column {header!r} of {sheet.name} has different currencies: {', '.join(sorted(found)[:8])}. "
+            'Convert them to one, or leave the values out with --value-column "".'
+        )
 
 
 def _report(

@@ -103,6 +103,14 @@ def test_values_are_read_only_when_named(known):
     assert known.match(text, value_column="Umsatz").people["value"].to_list() == [1251, None]
 
 
+@pytest.mark.parametrize("rows", ["001,$10,\n002,€5,\n", "001,10,USD\n002,5,EUR\n"])
+def test_values_in_two_currencies_are_refused(known, rows):
+    with pytest.raises(InputError, match=r"different currencies.*EUR"):
+        known.match("user_id,value,currency\n" + rows, value_column="value")
+    one = "user_id,value,currency\n001,$10,\n002,5,USD\n"
+    assert known.match(one, value_column="value").people["value"].to_list() == [10, 5]
+
+
 def test_someone_who_left_the_base_is_found_but_not_a_member(shop):
     shop.load(users=USERS)
     shop.load(users="user_id\n002\n", replace=True)

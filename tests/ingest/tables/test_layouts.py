@@ -111,6 +111,39 @@ b,C,2025-01-15 10:00,2,6,12
 2,b,C,2025-01-15 10:00,10
 2,b,,2025-01-15 10:00,2
 """,
+    "later steps of a placed order": """Email,Timestamp,Metric,$value
+a@example.com,2025-01-14 19:05,Placed Order,30
+a@example.com,2025-01-15 09:00,Fulfilled Order,30
+b@example.com,2025-01-15 10:00,Placed Order,12
+b@example.com,2025-01-16 10:00,Placed Order,99
+b@example.com,2025-01-17 10:00,Cancelled Order,99
+""",
+    "closed orders": """increment_id,customer_id,created_at,status,grand_total
+1,a,2025-01-14 19:05,complete,30
+2,b,2025-01-15 10:00,complete,12
+3,b,2025-01-16 10:00,closed,99
+4,b,2025-01-17 10:00,payment_review,99
+""",
+    "a state and a flag": """id,customer_id,date,Contribution Amount,Fee Amount,state,is_refunded
+1,a,2025-01-14 19:05,30,1,paid,0
+2,b,2025-01-15 10:00,12,1,paid,0
+3,b,2025-01-16 10:00,99,1,declined,0
+4,b,2025-01-17 10:00,99,1,paid,1
+""",
+    "unlisted headers": """Customer,Date,Product,Qty Sold,Sale Price,List Price,State
+a,2025-01-14 19:05,Tea,3,10,11,Ohio
+b,2025-01-15 10:00,Cup,1,12,13,Texas
+""",
+    "credits": """Number,Type,Customer ID,Date,Amount
+1,Invoice,a,2025-01-14 19:05,35
+2,Invoice,b,2025-01-15 10:00,12
+3,Credit,a,2025-01-16 10:00,5
+""",
+    "one order each": "id,customer_id,created_at,total\n1,a,2025-01-14 19:05,30\n2,b,2025-01-15 10:00,12\n",
+    "nested prices": json.dumps([
+        {"id": 1, "date": "2025-01-14T19:05:00", "user_id": "a", "items": [{"sku": "T", "quantity": 3, "price": {"amount": 10}}]},
+        {"id": 2, "date": "2025-01-15T10:00:00", "user_id": "b", "items": [{"sku": "C", "quantity": 1, "price": {"amount": 12}}]},
+    ]),
     "nested lines": json.dumps([
         {"id": 1, "date_created": "2025-01-14T20:05:00", "date_created_gmt": "2025-01-14T19:05:00", "customer": {"email": "a@example.com"}, "total_price": "30",
          "line_items": [{"sku": "T"}, {"sku": "M"}]},
@@ -176,3 +209,14 @@ def test_a_zone_in_doubt_is_asked_about_and_one_in_the_header_stands(new_shop):
     assert shop.load(events=events, timezone="Asia/Kolkata").first_event.hour == 10
     events = "user_id,sku,Date (UTC)\n1,A,2025-07-01 10:00\n"
     assert new_shop().load(events=events, timezone="Asia/Tokyo").first_event.hour == 10
+
+
+def test_prices_on_views_and_carts_are_in_no_total(shop):
+    rows = "".join(f"a,T,2025-01-05,{kind},10\n" for kind in ("view_item", "add_to_cart", "purchase"))
+    found = shop.load(events="user_id,sku,date,event_name,price\n" + rows)
+    assert (found.events, found.total_value, found.gross_value, found.files[0].money.net) == (3, 10, 10, 10)
+
+
+def test_the_id_of_a_line_is_no_product(shop):
+    rows = "1,a,2025-01-05,71,T,1,10\n2,b,2025-01-06,72,T,1,10\n"
+    assert shop.load(events="increment_id,customer_id,created_at,item_id,sku,qty_ordered,row_total\n" + rows).items == 1

@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from lookalike.ingest.cells.event_kinds import event_weight
+from lookalike.ingest.cells.event_kinds import event_weight, types_without_money
 from lookalike.ingest.log.entries import Entry
 from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport, Money
 from lookalike.ingest.tables.events import deduplication, order_totals
@@ -142,9 +142,12 @@ class EventReplay:
             self._view("own_rows", f"FROM rows WHERE entry = {entry.position}")
             self._view("own", f"{CONVERTED} FROM ({deduplication.FIRST_OF_EACH_ID.format(rows='own_rows')})")
             self._take_off_returns(own := "own", "own_rows", events := "own_events")
+        types = self.connection.sql("SELECT event_type FROM in_force_types").pl()
+        self._table("not_income", types_without_money(types).to_frame())
+        income = "ANTI JOIN not_income USING (event_type)"
         gross, unpaid, cancelled, kept, earlier = (round(amount or 0, 6) for amount in self._one(f"""
             SELECT sum(value), sum(value) FILTER (status IN ('unpaid', 'failed')),
-                sum(value) FILTER (status = 'cancelled'), (SELECT sum(value) FROM {events}), (
+                sum(value) FILTER (status = 'cancelled'), (SELECT sum(value) FROM {events} {income}), (
                     -- returns of what was bought in other files
                     SELECT sum(value) FROM {own} ANTI JOIN (FROM {events} WHERE is_purchase) USING (person)
                     ANTI JOIN (FROM {own} WHERE NOT is_return AND (order_id IS NULL OR {COUNTS_SQL})) USING (person)
@@ -152,7 +155,7 @@ class EventReplay:
                     SEMI JOIN (FROM kept WHERE NOT is_return AND entry <> {entry.position}) USING (person)
                     WHERE is_return AND coalesce(status, 'paid') IN ('paid', 'refunded')
                 )
-            FROM {own} WHERE NOT is_return
+            FROM {own} {income} WHERE NOT is_return
         """))  # fmt: skip
         money.gross, money.net = gross, round(kept + earlier, 6)
         money.taken_off = round(gross - money.net, 6)

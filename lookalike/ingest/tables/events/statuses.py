@@ -5,6 +5,7 @@ import polars as pl
 from lookalike.ingest.cells import event_kinds as kinds
 from lookalike.ingest.cells.event_kinds import CANCELLED, FAILED, PAID, REFUNDED, UNPAID, status_of
 from lookalike.ingest.cells.yes_no import is_marked, truth, words
+from lookalike.ingest.columns.headers import has_hint
 from lookalike.ingest.rows.table_file import TableFile
 
 TYPES, STATUSES = ("event_type", "row_type"), ("status", "payment_status", "line_status")
@@ -13,6 +14,8 @@ TYPES, STATUSES = ("event_type", "row_type"), ("status", "payment_status", "line
 def read_statuses(file: TableFile, cells: pl.DataFrame, has_item: pl.Series, is_negative: pl.Series) -> pl.DataFrame:
     """`status`, and whether the row `is_refund` by its type, `is_no_sale`, or `lost_dispute` (null if not said)."""
     said = {name: words(file.column(cells, name)) for name in (*TYPES, *STATUSES, "deal_stage", "dispute_status")}
+    if "refunded" not in file.mapping and has_hint(file.sheet.headers, "closed_is_refunded"):
+        said["status"] = said["status"].replace("closed", REFUNDED)
     rows = pl.DataFrame(
         [
             *(status_of(said[name]).alias(name) for name in (*TYPES, *STATUSES)),
@@ -40,9 +43,23 @@ def read_statuses(file: TableFile, cells: pl.DataFrame, has_item: pl.Series, is_
     # Among an app's own events, a transfer or a withdrawal of some item is an event like any other.
     is_no_sale = matches("row_type", kinds.NON_SALE_TYPES) | (matches("event_type", kinds.NON_SALE_TYPES) & ~has_item)
     is_no_sale |= matches("row_type", kinds.COST_TYPES) & is_negative
+    is_refund = by_type[0] | by_type[1]
+    for name in TYPES:
+        if (is_credit := matches(name, kinds.CREDIT)).any() and _has_type(file, name, kinds.SALE_TYPES):
+            is_refund |= is_credit
+    is_step, is_called_off = matches("event_type", kinds.LATER_STEPS), rows["event_type"].eq_missing(CANCELLED)
+    if (is_step | is_called_off).any() and _has_type(file, "event_type", kinds.PLACED_TYPES):
+        is_no_sale |= is_step
+        if "order_id" not in file.mapping:  # nothing else would take the placed order back
+            is_refund |= is_called_off
+            status = pl.when(~is_called_off).then(status)
     return rows.select(
         status=status,
-        is_refund=by_type[0] | by_type[1],
+        is_refund=is_refund,
         is_no_sale=is_no_sale,
         lost_dispute=said["dispute_status"].str.contains(kinds.LOST_DISPUTE),
     )
+
+
+def _has_type(file: TableFile, name: str, pattern: str) -> bool:
+    return words(file.sheet.distinct(file.mapping[name])).str.contains(pattern).any()
