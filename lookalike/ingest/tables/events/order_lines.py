@@ -47,13 +47,17 @@ def heads_of_orders(rows: pl.LazyFrame) -> pl.Series:
     moment = pl.struct(*IDENTIFIERS, pl.col("timestamp").dt.truncate("1m")).hash()
     order = pl.when(pl.col("order_id").is_null()).then(moment).otherwise(pl.col("order_id").hash())
     rows = rows.filter(COUNTS).with_columns(order=order)
-    bare = rows.filter(pl.col("item_id").is_null()).select("order", "row", "value", "quantity", "event_type")
+    bare = rows.filter(pl.col("item_id").is_null()).select(
+        "order", "order_id", "row", "value", "quantity", "event_type"
+    )
     if (found := bare.collect(engine="streaming")).is_empty():
         return found["row"]
     lines = rows.filter(pl.col("item_id").is_not_null(), event_weight() == 1).join(found.lazy(), "order", "semi")
     sums = lines.group_by("order").agg(worth=value.sum(), first=row.min(), kind=kind.min()).collect(engine="streaming")
     more = (value - pl.col("worth")).round(2)
-    is_total = pl.col("quantity").is_null() & ((more == 0) | ((more > 0) & (row < pl.col("first"))))
+    # A total may include shipping, but only an order's number shows that a larger amount is no sale of its own.
+    is_above = (more > 0) & (row < pl.col("first")) & pl.col("order_id").is_not_null()
+    is_total = pl.col("quantity").is_null() & ((more == 0) | is_above)
     is_other_event = kind != pl.col("kind")  # such as "Placed Order" beside "Ordered Product"
     return found.join(sums, "order").filter(is_total | is_other_event, pl.col("worth") > 0)["row"]
 
