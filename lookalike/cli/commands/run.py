@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import lookalike
-from lookalike import delivery
+from lookalike import delivery, ingest
 from lookalike.audiences import ExpandOptions
 from lookalike.cli import flags
 from lookalike.cli.command import Commands, Invocation
@@ -22,7 +22,7 @@ from lookalike.cli.commands.training import show_training
 from lookalike.cli.terminal import Terminal
 from lookalike.cluster import named_address
 from lookalike.common import InputError, checked_name
-from lookalike.ingest import ImportOptions, paths_in
+from lookalike.ingest import ImportOptions
 
 commands = Commands()
 
@@ -48,7 +48,7 @@ def run(
     if not (events or users):
         raise InputError("Name the base with --events, --users or both.")
     size = ExpandOptions.of(size=options.pop("size")).size
-    check_paths([file for each in (events, users, items, seed) for file in paths_in(each)], out, to)
+    check_paths([file for each in (events, users, items, seed) for file in ingest.paths_in(each)], out, to)
     reading, name, kept = flags.with_columns(options), name_for(seed), invocation.chosen_folder
     if named_address() and not kept:
         raise InputError("On a Ray cluster, name a workspace that all nodes share with -w.")
