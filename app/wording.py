@@ -4,6 +4,7 @@ import re
 
 # In order: an earlier pattern takes its words before a later one sees them.
 PAGE_WORDS = {
+    r'leave the values out with --value-column ""': "remove that column",
     r"Give --date-order day-first or --date-order month-first": "Choose the date order",
     r"Give --decimal point or --decimal comma": "Choose the decimal mark",
     r"Give --country": "Choose the phones' country",
