@@ -1,7 +1,6 @@
 """A drop folder's files: those that are complete."""
 
 import fcntl
-import hashlib
 import shutil
 import signal
 import sys
@@ -81,8 +80,3 @@ def is_being_written(path: Path) -> bool:
         except OSError as error:
             return isinstance(error, BlockingIOError)
     return False
-
-
-def content_of(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lookalike.common import InputError
+from lookalike.common import InputError, sha256_of
 from lookalike.ingest import limits
 from lookalike.ingest.cells.text import read_ids
 from lookalike.ingest.columns.order_columns import is_order_total
@@ -83,7 +83,6 @@ def _shown(file: TableFile, setting: str) -> str | None:
 def digest(part: Part, sheet: Sheet) -> str:
     """What tells that the same file or frame comes again."""
     if isinstance(part.content, Path):
-        with part.content.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        return sha256_of(part.content)
     cells = sheet.cells.select(pl.struct(pl.all()).hash().sum()).collect(engine="streaming").item()
     return hashlib.sha256(repr((sheet.headers, cells)).encode()).hexdigest()

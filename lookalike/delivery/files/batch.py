@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from lookalike.audiences import get_audience, list_audiences
-from lookalike.common import InputError, Result, outputs
+from lookalike.common import InputError, Result, outputs, sha256_of
 from lookalike.delivery.files.contents import ExportReport, Target
 from lookalike.delivery.files.exporting import write_exports
 from lookalike.delivery.files.log import list_exports
@@ -53,11 +53,6 @@ def export_batch(store: Store, folder: Path, options: BatchOptions) -> Manifest:
 
     write_exports(store, targets, options, write_manifest, options.ticket)
     return manifest
-
-
-def sha256_of(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def file_name(name: str, to: str) -> str:

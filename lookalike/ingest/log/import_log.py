@@ -16,6 +16,7 @@ INDEX_FILE = "imports.json"
 REFUSALS_FILE = "refusals.parquet"  # beside the entries, so that no undo reaches it
 YESES_FILE = "yeses.parquet"
 SUPERSEDED_FILE = "superseded.parquet"  # batch (an entry's number) and row: earlier rows that a sync replaces
+SUPERSEDED = pl.Schema({"batch": pl.Int32(), "row": pl.UInt32()})
 IMPRESSION_ROWS_FILE = "impression_rows.parquet"  # beside a sync's impressions: person and row
 
 
@@ -71,7 +72,7 @@ class ImportLog:
 
     def superseded(self, entries: Iterable[Entry]) -> pl.DataFrame:
         found = [rows for entry in entries if (rows := self.read(entry, SUPERSEDED_FILE)) is not None]
-        return pl.concat([pl.DataFrame(schema={"batch": pl.Int32, "row": pl.UInt32}), *found])
+        return pl.concat([SUPERSEDED.to_frame(), *found])
 
     def impressions(self, entry: Entry) -> pl.DataFrame:
         rows = pl.read_parquet(self.folder(entry) / tables.IMPRESSIONS_FILE, glob=False)

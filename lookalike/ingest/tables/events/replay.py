@@ -9,6 +9,7 @@ import polars as pl
 
 from lookalike.ingest.cells.event_kinds import event_weight, types_without_money
 from lookalike.ingest.log.entries import Entry
+from lookalike.ingest.log.import_log import SUPERSEDED
 from lookalike.ingest.reports import ALREADY_IMPORTED, FileReport, Money
 from lookalike.ingest.tables.events import deduplication, order_totals
 from lookalike.ingest.tables.events.deduplication import COUNTS_SQL
@@ -75,7 +76,7 @@ class EventReplay:
         self._view("rows", "FROM needed")
         self.is_everyone = False
 
-    def add_up(self, *new: Entry | None) -> None:
+    def add_up(self, *new: Entry) -> None:
         """`new` are entries that have yet to be told from an older export."""
         has_orders, has_ids = self._one("SELECT count(order_id) > 0, count(event_id) > 0 FROM rows")
         self._view("all_rows", "SELECT *, false AS was_changed FROM rows")
@@ -110,9 +111,9 @@ class EventReplay:
             ) WHERE abs(value) <= {tables.LARGEST_AMOUNT} GROUP BY ALL HAVING amount <> 0 {others} ORDER BY person
         """).pl()
 
-    def _compare_orders(self, new: Sequence[Entry | None]) -> None:
+    def _compare_orders(self, new: Sequence[Entry]) -> None:
         self._save("order_versions", deduplication.ORDER_VERSIONS)
-        for entry in filter(None, new):
+        for entry in new:
             if self._one(deduplication.IS_OLDER_EXPORT, entry=entry.position)[0]:
                 entry.is_older_export = True
                 self.connection.execute("UPDATE order_versions SET is_older = true WHERE entry = ?", [entry.position])
@@ -192,8 +193,7 @@ class EventReplay:
 
     def _rows_of(self, name: str, logged: Sequence[LoggedEvents]) -> str:
         """The opening entry's files lack the columns that only the log has."""
-        none = pl.DataFrame(schema={"batch": pl.Int32, "row": pl.UInt32})
-        self._table(f"{name}_superseded", pl.concat([none, *(each.superseded for each in logged)]))
+        self._table(f"{name}_superseded", pl.concat([SUPERSEDED.to_frame(), *(each.superseded for each in logged)]))
         parts = [(part, each.entry) for each in logged for part in each.parts]
         self._table(f"{name}_blank", tables.LOGGED_EVENTS.to_frame().with_columns(file_index=pl.lit(0, pl.UInt64)))
         files = f"FROM {name}_blank"
